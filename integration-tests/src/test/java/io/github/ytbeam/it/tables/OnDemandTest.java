@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.tables;
 
+import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
@@ -23,6 +24,9 @@ import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.stream.LongStream;
+import org.apache.beam.runners.direct.DirectOptions;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.logicaltypes.FixedPrecisionNumeric;
 import org.apache.beam.sdk.schemas.logicaltypes.SqlTypes;
@@ -34,6 +38,8 @@ import org.junit.Test;
 
 /** Tables that the sink creates. */
 public class OnDemandTest extends SinkTest {
+  private static final String KEY_AND_VALUE =
+      "[{name=id;type=int64;sort_order=ascending};{name=n;type=int64}]";
   private static final YtTableSpec SPEC = YtTableSpec.keyedBy("id").withHashTablets(16);
 
   private final YtSortedTableIO.Write<Row> orders =
@@ -100,7 +106,32 @@ public class OnDemandTest extends SinkTest {
   }
 
   @Test
-  public void eightWorkersRaceAndTheWinnerDiesBeforeMounting() throws Exception {
+  public void eightWorkersRaceToCreateOneTable() throws Exception {
+    YtFault.Handle creating = emulator.inject(YtFault.hang().on("create"));
+    pipeline.getOptions().as(DirectOptions.class).setTargetParallelism(16);
+    for (int worker = 0; worker < 8; worker++) {
+      pipeline
+          .apply("Number" + worker, Create.of((long) worker))
+          .apply(
+              "Write" + worker,
+              this.<Long>writeTo(Orders.PATH)
+                  .withCreateIfNeeded(YtTableSpec.ofSchema(KEY_AND_VALUE).withHashTablets(16))
+                  .withMutationFn(n -> YtMutation.update(Map.of("id", n, "n", n)))
+                  .withoutValidation());
+    }
+    Future<?> job = start();
+    creating.awaitHits(8, PATIENCE);
+    creating.close();
+    job.get();
+
+    assertEquals(
+        LongStream.range(0, 8).mapToObj(n -> Map.of("id", n, "n", n)).toList(),
+        emulator.selectRows("id, n from [" + Orders.PATH + "] order by id limit 100"));
+    assertSixteenTablets();
+  }
+
+  @Test
+  public void aTableWhoseCreatorDiedBeforeMountingItIsMountedByTheNextWorker() {
     YtFault.Handle death = emulator.inject(YtFault.dropRequest().on("mount_table").times(1));
     Orders.of(numbers(1)).apply(orders.withoutValidation().withMaxRetryDuration(Duration.ZERO));
     assertThat(failure(), containsString("Gave up"));
@@ -114,6 +145,10 @@ public class OnDemandTest extends SinkTest {
     run();
 
     Orders.assertStored(emulator, 100);
+    assertSixteenTablets();
+  }
+
+  private void assertSixteenTablets() {
     assertThat(attribute(Orders.PATH, "tablet_count"), containsString("=16"));
     assertThat(
         attribute(Orders.PATH, "tablet_balancer_config"),
@@ -162,6 +197,16 @@ public class OnDemandTest extends SinkTest {
     assertRefused(orders.withCreateIfNeeded(YtTableSpec.keyedBy("nope")), "\"nope\"");
     assertRefused(
         orders.withCreateIfNeeded(YtTableSpec.keyedBy("total").withHashTablets(2)), "cannot hash");
+    assertRefused(
+        orders
+            .withCreateIfNeeded(SPEC.withAttribute("atomicity", "none"))
+            .withVersionColumn("customer"),
+        "atomicity=none");
+    assertRefused(
+        orders.withCreateIfNeeded(
+            YtTableSpec.ofSchema(Orders.TABLE_SCHEMA.replace("farm_hash(id)", "farm_hash(id) % 16"))
+                .withHashTablets(16)),
+        "pivot_keys");
     assertRefused(orders.withMutationFn(YtMutation::update), "YtTableSpec.ofSchema()");
     assertRefused(
         orders.withCreateIfNeeded(

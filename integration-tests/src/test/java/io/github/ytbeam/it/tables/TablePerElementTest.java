@@ -77,6 +77,27 @@ public class TablePerElementTest extends SinkTest {
   }
 
   @Test
+  public void aPathThatCanBeNoSortedTableMakesBadRows() {
+    emulator.createTable(
+        "//tenants/t0", "[{name=id;type=int64;sort_order=ascending};{name=n;type=int64}]");
+    emulator.execute("create", "{type=table;path=\"//tenants/static\"}");
+    List<String> paths =
+        List.of("//tenants/t0", "//tenants", "//tenants/t0/below", "//tenants/static");
+    Outputs outputs =
+        collect(
+            numbers(400),
+            writeByRemainder(1)
+                .to(n -> paths.get((int) (n % 4)))
+                .withMutationFn(n -> YtMutation.update(Map.of("id", n, "n", 1))));
+    run();
+
+    assertEquals(100, emulator.readTable("//tenants/t0").size());
+    for (String reason : List.of("is a map_node", "cannot have children", "is a static table")) {
+      assertEquals(100, outputs.reasons().stream().filter(each -> each.contains(reason)).count());
+    }
+  }
+
+  @Test
   public void exactlyOnceThroughLostReplies() {
     emulator.inject(YtFault.loseReply().withProbability(0.2, 1));
     numbers(3000)

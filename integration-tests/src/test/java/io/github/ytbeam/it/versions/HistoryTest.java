@@ -1,12 +1,20 @@
 package io.github.ytbeam.it.versions;
 
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.greaterThan;
 import static org.junit.Assert.assertEquals;
 
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.SinkTest;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.junit.Test;
 import org.junit.runner.RunWith;
@@ -30,9 +38,14 @@ public class HistoryTest extends SinkTest {
   @Test
   public void leavesTheTableThatTheChangesGiveInOrder() throws Exception {
     emulator.createTable(History.PATH, History.SCHEMA, 4);
-    emulator.inject(YtFault.loseReply().withProbability(0.1, 1));
-    emulator.inject(YtFault.dropRequest().withProbability(0.1, 2));
-    emulator.inject(YtFault.failInTrailers(105).withProbability(0.05, 3));
+    refuseCommitsUntilBothJobsSendRows();
+    List<YtFault.Handle> faults =
+        Stream.of(
+                YtFault.loseReply().withProbability(0.1, 1),
+                YtFault.dropRequest().withProbability(0.1, 2),
+                YtFault.failInTrailers(105).withProbability(0.05, 3))
+            .map(emulator::inject)
+            .toList();
     Pipeline other = newPipeline();
     write(other, 0, DeliveryGuarantee.AT_LEAST_ONCE);
     write(pipeline, History.CHANGES - EACH, DeliveryGuarantee.EXACTLY_ONCE);
@@ -42,6 +55,32 @@ public class HistoryTest extends SinkTest {
     job.get();
 
     assertEquals(History.outcome(), History.stored(emulator));
+    faults.forEach(fault -> assertThat(fault.hits(), greaterThan(0)));
+  }
+
+  private void refuseCommitsUntilBothJobsSendRows() {
+    Map<Object, Integer> soleSender = new HashMap<>();
+    for (long n = 0; n < History.CHANGES - EACH; n++) {
+      soleSender.put(versionAt(n), 0);
+      soleSender.put(versionAt(n + EACH), 1);
+    }
+    Set<Integer> senders = ConcurrentHashMap.newKeySet();
+    emulator.inject(
+        YtFault.refuseRow(
+            History.PATH,
+            row -> {
+              Integer sender = soleSender.get(row.get("version"));
+              if (sender != null) {
+                senders.add(sender);
+              }
+              return sender != null && senders.size() < 2;
+            },
+            1725));
+  }
+
+  /** A multiplier prime to the count visits every version once, far out of order. */
+  private static long versionAt(long position) {
+    return position * 61_803 % History.CHANGES;
   }
 
   private void write(Pipeline job, long offset, DeliveryGuarantee guarantee) {
@@ -50,7 +89,6 @@ public class HistoryTest extends SinkTest {
             this.<Long>writeTo(History.PATH)
                 .withVersionColumn("version")
                 .withDeliveryGuarantee(guarantee)
-                // A multiplier prime to the count visits every version once, far out of order.
-                .withMutationFn(n -> History.change((n + offset) * 61_803 % History.CHANGES)));
+                .withMutationFn(n -> History.change(versionAt(n + offset))));
   }
 }

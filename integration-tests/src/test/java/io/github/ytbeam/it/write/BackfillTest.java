@@ -1,7 +1,11 @@
 package io.github.ytbeam.it.write;
 
+import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
+import static io.github.ytbeam.it.harness.Conditions.await;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.greaterThan;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assume.assumeTrue;
 
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.emulator.YtFault;
@@ -9,7 +13,9 @@ import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Orders;
 import io.github.ytbeam.it.harness.SinkTest;
 import io.github.ytbeam.sorted.YtSortedTableIO;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Future;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.values.Row;
 import org.junit.Test;
@@ -22,6 +28,7 @@ import org.junit.runners.Parameterized.Parameters;
  */
 @RunWith(Parameterized.class)
 public class BackfillTest extends SinkTest {
+  private final DeliveryGuarantee guarantee;
   private final YtSortedTableIO.Write<Row> orders;
 
   @Parameters(name = "{0}")
@@ -31,6 +38,7 @@ public class BackfillTest extends SinkTest {
 
   public BackfillTest(DeliveryGuarantee guarantee) {
     super(Mode.FLINK_BATCH);
+    this.guarantee = guarantee;
     emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 2);
     orders =
         this.<Row>writeTo(Orders.PATH).withDeliveryGuarantee(guarantee).withMaxRowsPerBatch(50);
@@ -48,6 +56,36 @@ public class BackfillTest extends SinkTest {
   }
 
   @Test
+  public void anOverloadedTabletGetsOneCommitAtATimeAndThenRecovers() throws Exception {
+    emulator.reshardTable(Orders.PATH, 1);
+    YtFault.Handle overload = emulator.inject(YtFault.overloadTablet(Orders.PATH, 0));
+    Orders.of(numbers(20_000)).apply(orders);
+    Future<?> job = start();
+    overload.awaitHits(100, PATIENCE);
+
+    YtFault.Handle held = emulator.inject(YtFault.hang());
+    overload.close();
+    await("15 shards wait for the 16th", () -> waitingShards() == 15 && held.hits() == 1);
+
+    YtFault.Handle heldLater = emulator.inject(YtFault.hang().skip(100));
+    held.close();
+    heldLater.awaitHits(8, PATIENCE);
+    heldLater.close();
+    job.get();
+    Orders.assertStored(emulator, 20_000);
+  }
+
+  @Test
+  public void aRunThatIsFinishedByItsIdDoesNotPayForWhatItSkips() {
+    assumeTrue(guarantee == DeliveryGuarantee.EXACTLY_ONCE);
+    Orders.of(numbers(2000)).apply(orders.withRunId("backfill"));
+    run();
+
+    Orders.of(numbers(2000)).apply(orders.withRunId("backfill").withMaxRowsPerSecond(1));
+    assertEquals(0, counter(run(), "throttling-msecs"));
+  }
+
+  @Test
   public void aRateLimitMakesShardsWait() {
     Orders.of(numbers(4000)).apply(orders.withMaxRowsPerSecond(1000));
 
@@ -55,5 +93,11 @@ public class BackfillTest extends SinkTest {
 
     Orders.assertStored(emulator, 4000);
     assertThat(counter(result, "throttling-msecs"), greaterThan(0L));
+  }
+
+  private static long waitingShards() {
+    return Thread.getAllStackTraces().values().stream()
+        .filter(stack -> Arrays.toString(stack).contains("AdaptiveLimit.enter"))
+        .count();
   }
 }

@@ -8,6 +8,11 @@ public enum Atomicity {
   FULL,
   NONE;
 
+  /** Reads it from the map of a table's attributes. */
+  public static Atomicity ofTable(Yson attributes) {
+    return NONE.toYson().equals(attributes.asMap().get("atomicity")) ? NONE : FULL;
+  }
+
   public Yson toYson() {
     return Yson.of(name().toLowerCase(Locale.ROOT));
   }

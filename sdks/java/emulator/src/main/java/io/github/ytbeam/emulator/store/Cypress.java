@@ -207,7 +207,10 @@ public final class Cypress {
   private static Node child(Node parent, String name, NodePath path) {
     Node child = parent.children.get(name);
     if (child == null) {
-      throw Refusal.of(RESOLVE_ERROR, "Node %s has no child with key \"%s\"", parent.path(), name)
+      throw (parent.type.equals(Node.MAP)
+              ? Refusal.of(
+                  RESOLVE_ERROR, "Node %s has no child with key \"%s\"", parent.path(), name)
+              : Refusal.of("Object cannot have children"))
           .within(RESOLVE_ERROR.number(), "Error resolving path %s", path);
     }
     return child;

@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** The table that a batch's rows go to. */
 public interface Destination {
@@ -25,11 +24,12 @@ public interface Destination {
       TabletTransaction transaction, List<Change> rows, Function<Set<Integer>, Modification> record)
       throws IOException, InterruptedException;
 
+  boolean isRateLimited();
+
   /**
    * Waits, outside any transaction, until the job's rate limits allow a shard to send some rows.
    */
-  void awaitTurn(int shard, int shardCount, Supplier<List<Change>> rows)
-      throws InterruptedException;
+  void awaitTurn(int shard, int shardCount, List<Change> rows) throws InterruptedException;
 
   /** Throws if a refused row must fail the job instead of being recorded as rejected. */
   void checkMayReject(Change row, YtError refusal) throws BadRowException;

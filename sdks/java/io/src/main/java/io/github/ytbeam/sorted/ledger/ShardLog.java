@@ -259,8 +259,10 @@ public class ShardLog {
     private Optional<Marker> run() throws IOException, InterruptedException, BadRowException {
       Optional<Marker> marker = Optional.of(Marker.fresh(stamp));
       do {
-        int from = marker.get().nextRow();
-        destination.awaitTurn(shard.index(), shard.shardCount(), () -> nextTry(from));
+        // A run that is finished by its id skips what it has written at full speed.
+        if (destination.isRateLimited() && (attempted || !isRecorded())) {
+          destination.awaitTurn(shard.index(), shard.shardCount(), nextTry(marker.get().nextRow()));
+        }
         if (refused != null && refused.to() - refused.from() == 1) {
           destination.checkMayReject(changes.get().get(refused.from()), refused.error());
         }
@@ -270,6 +272,16 @@ public class ShardLog {
         destination.filtered();
       }
       return marker;
+    }
+
+    private boolean isRecorded() throws IOException, InterruptedException {
+      List<Yson> key = List.of(entries.marker(shard.index(), stamp.sequence()));
+      return retried(
+              "look for " + describe(stamp), () -> entries.read(ledger.client()::lookupRows, key))
+          .get(0)
+          .map(Marker::parse)
+          .filter(marker -> marker.completes(stamp))
+          .isPresent();
     }
 
     /** Makes one transaction, and returns the marker as it then stands. */

@@ -5,6 +5,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import io.github.ytbeam.protocol.query.Expression;
+import io.github.ytbeam.protocol.query.ExpressionParser;
 import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.SimpleType;
 import io.github.ytbeam.protocol.schema.TableSchema;
@@ -21,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the schemas of tables that the sink creates. */
 final class NewSchemas {
+  private static final ImmutableSet<String> FULL_RANGE_HASHES =
+      ImmutableSet.of("farm_hash", "bigb_hash");
+
   private NewSchemas() {}
 
   /** Only key columns can be required, since a required column would have to be in every update. */
@@ -48,7 +54,14 @@ final class NewSchemas {
   static Yson withHashColumn(Yson columns) {
     TableSchema schema = TableSchema.parse(columns);
     Column first = schema.columns().get(0);
-    if (first.isComputed() && first.type().present() == SimpleType.UINT64) {
+    String expression = first.expression();
+    if (expression != null && first.type().present() == SimpleType.UINT64) {
+      checkArgument(
+          ExpressionParser.parse(expression) instanceof Expression.Call call
+              && FULL_RANGE_HASHES.contains(call.function()),
+          "withHashTablets() divides the whole range of uint64, which \"%s\" may not fill; set the"
+              + " attribute pivot_keys instead",
+          expression);
       return columns;
     }
     List<String> arguments = new ArrayList<>();

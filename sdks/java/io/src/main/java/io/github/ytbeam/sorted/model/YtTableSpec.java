@@ -68,7 +68,7 @@ public final class YtTableSpec implements Serializable {
 
   /**
    * Spreads the rows evenly over 1 to 10,000 tablets, by a computed first column that hashes the
-   * key. A schema that already begins with a computed {@code uint64} column keeps that one.
+   * key. A schema that already begins with a {@code farm_hash} column keeps that one.
    */
   public YtTableSpec withHashTablets(int tablets) {
     checkArgument(

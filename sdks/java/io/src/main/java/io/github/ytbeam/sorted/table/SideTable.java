@@ -128,7 +128,7 @@ public final class SideTable {
               + "Table()");
     }
     List<String> problems = new ArrayList<>();
-    if (table.get("atomicity").equals(Atomicity.NONE.toYson())) {
+    if (Atomicity.ofTable(table) == Atomicity.NONE) {
       problems.add(name + " has atomicity=none; unmount it, set atomicity=full and mount it");
     }
     if (table.get("tablet_state").asString().equals("frozen")) {

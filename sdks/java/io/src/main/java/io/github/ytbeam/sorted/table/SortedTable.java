@@ -3,6 +3,7 @@ package io.github.ytbeam.sorted.table;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.protocol.error.ErrorCode;
+import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.key.Pivots;
 import io.github.ytbeam.protocol.schema.TableSchema;
@@ -70,6 +71,13 @@ public record SortedTable(
     }
   }
 
+  /** Returns whether an error says that no sorted table is at a path, or can be created there. */
+  public static boolean isRuledOutBy(YtError error) {
+    return error.contains(ErrorCode.TABLE_MUST_BE_SORTED)
+        // The master has no code for a path that leads through a table.
+        || error.tree().anyMatch(each -> each.message().endsWith(" cannot have children"));
+  }
+
   /** Returns a path that leads to this very table, and not to one that has replaced it. */
   public String pathById() {
     return "#" + id;
@@ -93,19 +101,21 @@ public record SortedTable(
           path + " is a static table; write to one created with dynamic=%true and key columns");
     }
     TableSchema schema = TableSchema.parse(attributes.get("schema"));
+    if (schema.columns().isEmpty()) {
+      throw notSorted(path + " has no schema; give it one with: yt alter-table");
+    }
     if (schema.keyColumns().isEmpty()) {
       throw notSorted(
           path + " is an ordered table; write to one whose key columns have sort_order=ascending");
     }
-    // A chaos table has none of these three.
+    // A chaos table has neither these nor an atomicity.
     Yson pivots = attributes.getOrDefault("pivot_keys", Pivots.ONE_TABLET.toYson());
-    Yson atomicity = attributes.getOrDefault("atomicity", Atomicity.FULL.toYson());
     Yson tabletState = attributes.getOrDefault("tablet_state", Yson.of(MOUNTED));
     return new SortedTable(
         attributes.get("id").asString(),
         schema,
         Pivots.parse(pivots),
-        atomicity.equals(Atomicity.NONE.toYson()) ? Atomicity.NONE : Atomicity.FULL,
+        Atomicity.ofTable(attributes),
         tabletState.asString(),
         kindOf(type, attributes),
         Replica.parseAll(attributes.getOrDefault("replicas", Yson.of(Map.of()))),

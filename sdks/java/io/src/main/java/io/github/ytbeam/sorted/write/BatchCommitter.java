@@ -59,14 +59,19 @@ final class BatchCommitter {
     if (spec.isRateLimited()) {
       OpenTable open = worker.table(batch.get(0).table());
       SortedTable table = retries.run("read the tablets of " + spec.target(), open.cache()::get);
-      writer.awaitTurn(shard, open.shardCount(open.layoutOf(table)), () -> batch);
+      writer.awaitTurn(shard, open.shardCount(open.layoutOf(table)), batch);
     }
   }
 
   private void commitOrLose(List<Change> batch, Outcome outcome)
       throws IOException, InterruptedException {
     // Waiting for a table of the sink's own making is no attempt.
-    retries.run("prepare " + spec.target(), () -> writer.prepare(batch.get(0)));
+    retries.run(
+        "prepare " + spec.target(),
+        () -> {
+          writer.prepare(batch.get(0));
+          return true;
+        });
     Verdict verdict;
     try {
       verdict = writer.commit(batch);

@@ -1,5 +1,6 @@
 package io.github.ytbeam.sorted.write;
 
+import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.connection.Cluster;
 import io.github.ytbeam.connection.Shared;
@@ -8,6 +9,7 @@ import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.retry.RetriesExhaustedException;
 import io.github.ytbeam.retry.RetryListener;
@@ -66,8 +68,9 @@ public final class LaunchCheck {
     String definition = target.definition();
     if (definition != null
         && (target.table() == null || ask(() -> isMissing(client, target.pathOf(""))))) {
-      problems.addAll(
-          elements.problemsWith(TableSchema.parse(YsonParser.parse(definition).get("schema"))));
+      Yson attributes = YsonParser.parse(definition);
+      problems.addAll(elements.problemsWith(TableSchema.parse(attributes.get("schema"))));
+      problems.addAll(TableCheck.obstacles(spec, Atomicity.ofTable(attributes)));
       if (!problems.isEmpty()) {
         return;
       }
@@ -80,7 +83,7 @@ public final class LaunchCheck {
         ask(new TableReader(client, target.connection(), target.pathOf(""), definition)::fetch);
     TableCheck.refusal(spec, table, target.pathOf("")).ifPresent(problems::add);
     problems.addAll(elements.problemsWith(table.schema()));
-    problems.addAll(TableCheck.obstacles(spec, table));
+    problems.addAll(TableCheck.obstacles(spec, table.atomicity()));
     TableCheck.missingReplica(spec, table).ifPresent(problems::add);
   }
 

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Ticker;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.retry.AdaptiveLimit;
 import io.github.ytbeam.sorted.batch.Change;
 import io.github.ytbeam.sorted.batch.EncodedRow;
@@ -31,11 +32,14 @@ final class OpenTable {
   /** How rows are encoded and routed while the table stays as it is. */
   record Layout(SortedTable table, RowEncoder encoder, ShardRouter router) {}
 
+  private record Unfit(String reason, long seenAt) {}
+
   private final WriteSpec spec;
   private final String table;
   private final TableCache cache;
   private final Map<Integer, AdaptiveLimit> tablets = new ConcurrentHashMap<>();
   private volatile @Nullable Layout layout;
+  private volatile @Nullable Unfit unfit;
   private final AtomicBoolean warnedOfUnalignedBatches = new AtomicBoolean();
 
   /** Takes the table as {@link Change#table} gives it. */
@@ -57,6 +61,29 @@ final class OpenTable {
   /** Returns whether the table has been read, so that {@link TableCache#get} cannot fail. */
   boolean isKnown() {
     return layout != null;
+  }
+
+  /**
+   * Reads the table for the first time, and says why not if an element named a path that can be
+   * none. One attempt.
+   *
+   * @param since the earliest reading of the cache's clock at which such a finding still counts
+   */
+  Optional<String> open(long since) throws YtException, InterruptedException {
+    Unfit known = unfit;
+    if (known != null && known.seenAt() >= since) {
+      return Optional.of(known.reason());
+    }
+    try {
+      cache.get();
+      return Optional.empty();
+    } catch (YtException e) {
+      if (table.isEmpty() || !SortedTable.isRuledOutBy(e.error())) {
+        throw e;
+      }
+      unfit = new Unfit(e.error().toString(), cache.now());
+      return Optional.of(e.error().toString());
+    }
   }
 
   @SuppressWarnings("ReferenceEquality") // The cache keeps one object while the table is unchanged.
@@ -102,7 +129,7 @@ final class OpenTable {
             : new ShardRouter(
                 described.schema(), described.pivots(), spec.sharedShards().perTable());
     // What the launch refuses for a single table can only be found here for a table per element.
-    List<String> problems = TableCheck.obstacles(spec, described);
+    List<String> problems = TableCheck.obstacles(spec, described.atomicity());
     checkArgument(
         problems.isEmpty() || layout != null,
         "Cannot write to %s: %s",

@@ -10,6 +10,7 @@ import io.github.ytbeam.sorted.model.YtMutation;
 import io.github.ytbeam.sorted.table.SortedTable;
 import io.github.ytbeam.sorted.table.TableCache;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.joda.time.Duration;
 
@@ -40,12 +41,17 @@ final class ShardPacker {
       throws IOException, InterruptedException, BadRowException {
     OpenTable open = worker.table(table);
     TableCache cache = open.cache();
-    SortedTable described = open.isKnown() ? cache.get() : retries.run(reading(table), cache::get);
+    if (!open.isKnown()) {
+      Optional<String> unfit = retries.run(reading(table), () -> open.open(recently(cache)));
+      if (unfit.isPresent()) {
+        throw new BadRowException(table, "the element names no valid table: " + unfit.get(), null);
+      }
+    }
     try {
-      add(table, open, described, mutation, window, out);
+      add(table, open, cache.get(), mutation, window, out);
     } catch (BadRowException e) {
       // The row may be newer than our schema. If the master is down, wait: that is no bad row.
-      long since = Math.max(bundleStart, cache.now() - RECHECK_NANOS);
+      long since = recently(cache);
       add(
           table,
           open,
@@ -78,6 +84,10 @@ final class ShardPacker {
           spec.target().nameOf(table), "its computed key has no value: " + e.getMessage(), null);
     }
     blocks.add(table, shard, row, window, out);
+  }
+
+  private long recently(TableCache cache) {
+    return Math.max(bundleStart, cache.now() - RECHECK_NANOS);
   }
 
   private String reading(String table) {

@@ -12,14 +12,14 @@ final class TableCheck {
   private TableCheck() {}
 
   /** Returns each reason why the table has too few conflict checks, with its remedy. */
-  static List<String> obstacles(WriteSpec spec, SortedTable table) {
+  static List<String> obstacles(WriteSpec spec, Atomicity atomicity) {
     List<String> problems = new ArrayList<>();
     boolean versioned = spec.versions() != null;
-    if (table.atomicity() == Atomicity.NONE && (spec.isExactlyOnce() || versioned)) {
+    if (atomicity == Atomicity.NONE && (spec.isExactlyOnce() || versioned)) {
       problems.add(
           "The table has atomicity=none, so it has no conflict checks for "
               + (versioned ? "withVersionColumn()" : "EXACTLY_ONCE")
-              + "; unmount it and set atomicity=full");
+              + "; set atomicity=full, which an existing table takes only while unmounted");
     }
     return problems;
   }

@@ -1,7 +1,5 @@
 package io.github.ytbeam.sorted.write;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Lists;
 import io.github.ytbeam.client.Atomicity;
@@ -24,7 +22,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one attempt to commit some rows to their table. */
@@ -47,21 +44,18 @@ final class TableWriter implements Destination {
   }
 
   /**
-   * Returns a change's table once those that the sink creates for it are mounted. One attempt.
+   * Readies the tables that the sink creates for a change. One attempt.
    *
-   * @throws YtException if they are not yet
+   * @throws YtException if they are not mounted yet
    */
-  SortedTable prepare(Change change) throws IOException, InterruptedException {
+  void prepare(Change change) throws IOException, InterruptedException {
     TableCache cache = worker.table(change.table()).cache();
     SortedTable table = cache.get();
     if (spec.target().definition() != null && table.tabletState().equals("transient")) {
       cache.expire();
       throw new YtException(ErrorCode.TABLE_MOUNT_INFO_NOT_READY, "The table is not mounted yet");
     }
-    if (spec.versions() != null) {
-      worker.prepareTombstones(spec.versions(), spec.target().pathOf(change.table()));
-    }
-    return table;
+    worker.prepareTombstones(change);
   }
 
   /** Commits rows of one table in a transaction of their own, with no ledger. */
@@ -87,16 +81,17 @@ final class TableWriter implements Destination {
   }
 
   @Override
-  public void awaitTurn(int shard, int shardCount, Supplier<List<Change>> rows)
-      throws InterruptedException {
-    if (spec.isRateLimited()) {
-      List<Change> next = rows.get();
-      Stopwatch waiting = Stopwatch.createStarted();
-      worker
-          .pacer()
-          .pace(shard, shardCount, next.size(), next.stream().mapToLong(Change::bytes).sum());
-      metrics.waited(waiting.elapsed().toMillis());
-    }
+  public boolean isRateLimited() {
+    return spec.isRateLimited();
+  }
+
+  @Override
+  public void awaitTurn(int shard, int shardCount, List<Change> rows) throws InterruptedException {
+    Stopwatch waiting = Stopwatch.createStarted();
+    worker
+        .pacer()
+        .pace(shard, shardCount, rows.size(), rows.stream().mapToLong(Change::bytes).sum());
+    metrics.waited(waiting.elapsed().toMillis());
   }
 
   @Override
@@ -145,9 +140,8 @@ final class TableWriter implements Destination {
       throws IOException, InterruptedException {
     VersionGate.Decision decision = new VersionGate.Decision(rows, List.of(), Set.of());
     if (gate != null) {
-      String path = spec.target().pathOf(rows.get(0).table());
-      worker.prepareTombstones(requireNonNull(spec.versions()), path);
-      decision = gate.decide(transaction, table, path, rows);
+      worker.prepareTombstones(rows.get(0));
+      decision = gate.decide(transaction, table, spec.target().pathOf(rows.get(0).table()), rows);
     }
     List<Modification> requests = new ArrayList<>(record.apply(decision.stale()));
     requests.addAll(decision.tombstones());

@@ -11,6 +11,7 @@ import io.github.ytbeam.connection.Shared;
 import io.github.ytbeam.retry.Pacer;
 import io.github.ytbeam.retry.RetryListener;
 import io.github.ytbeam.retry.RetryLoop;
+import io.github.ytbeam.sorted.batch.Change;
 import io.github.ytbeam.sorted.ledger.Ledger;
 import io.github.ytbeam.sorted.ledger.ShardId;
 import io.github.ytbeam.sorted.ledger.ShardLog;
@@ -63,10 +64,10 @@ final class WriteWorker {
   }
 
   /** Creates the tombstone table if need be, until this worker has seen it mounted. One attempt. */
-  void prepareTombstones(VersionSpec versions, String neighbour)
-      throws IOException, InterruptedException {
-    if (!tombstonesReady) {
-      versions.tombstoneTable(client()).prepare(neighbour);
+  void prepareTombstones(Change change) throws IOException, InterruptedException {
+    VersionSpec versions = spec.versions();
+    if (versions != null && !tombstonesReady) {
+      versions.tombstoneTable(client()).prepare(spec.target().pathOf(change.table()));
       tombstonesReady = true;
     }
   }

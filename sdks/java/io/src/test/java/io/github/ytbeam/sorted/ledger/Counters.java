@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.joda.time.Instant;
 
 /** A table of counters, and rows that each add 1 to one of them. */
@@ -92,7 +91,12 @@ public final class Counters {
     }
 
     @Override
-    public void awaitTurn(int shard, int shardCount, Supplier<List<Change>> rows) {}
+    public boolean isRateLimited() {
+      return false;
+    }
+
+    @Override
+    public void awaitTurn(int shard, int shardCount, List<Change> rows) {}
 
     @Override
     public void checkMayReject(Change row, YtError refusal) {}
