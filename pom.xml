@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>sdks/java/messages</module>
     <module>sdks/java/protocol</module>
     <module>sdks/java/client</module>
     <module>sdks/java/emulator</module>
@@ -56,6 +57,11 @@
         <version>${jackson.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.github.ytbeam</groupId>
+        <artifactId>ytbeam-messages</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>io.github.ytbeam</groupId>

@@ -12,9 +12,13 @@
   </parent>
 
   <artifactId>ytbeam-protocol</artifactId>
-  <description>YSON, paths, schemas, keys and errors of YTsaurus.</description>
+  <description>YSON, paths, schemas, keys, errors and RPC wire formats of YTsaurus.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>io.github.ytbeam</groupId>
+      <artifactId>ytbeam-messages</artifactId>
+    </dependency>
     <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
@@ -27,8 +31,8 @@
 
   <profiles>
     <!--
-      -Dyt.vectors=DIR checks hashes and YSON against data made by YTsaurus's own code. DIR is an
-      absolute path, and holds farm-hash-vectors.tsv and vectors/go_to_rust_*.
+      -Dyt.vectors=DIR checks hashes, YSON, rowsets and CRCs against data made by YTsaurus's own
+      code. DIR is an absolute path, and holds farm-hash-vectors.tsv and the folder vectors.
     -->
     <profile>
       <id>vectors</id>

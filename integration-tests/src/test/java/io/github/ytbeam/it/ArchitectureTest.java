@@ -12,6 +12,7 @@ public class ArchitectureTest {
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
           .withImportOption(location -> !location.contains("/test-classes/"))
+          .withImportOption(location -> !location.contains("/ytbeam/vendor/"))
           .importPackages("io.github.ytbeam");
 
   @Test
@@ -19,7 +20,7 @@ public class ArchitectureTest {
     layeredArchitecture()
         .consideringOnlyDependenciesInLayers()
         .layer("protocol")
-        .definedBy("io.github.ytbeam.protocol..")
+        .definedBy("io.github.ytbeam.protocol..", "io.github.ytbeam.messages")
         .layer("client")
         .definedBy("io.github.ytbeam.client..")
         .layer("emulator")

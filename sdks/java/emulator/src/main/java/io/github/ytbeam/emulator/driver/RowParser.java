@@ -4,9 +4,9 @@ import static io.github.ytbeam.emulator.error.Refusal.check;
 import static io.github.ytbeam.protocol.error.ErrorCode.SCHEMA_VIOLATION;
 
 import io.github.ytbeam.emulator.error.Refusal;
-import io.github.ytbeam.emulator.schema.ComplexValues;
 import io.github.ytbeam.emulator.schema.ValueRules;
 import io.github.ytbeam.protocol.schema.Column;
+import io.github.ytbeam.protocol.schema.ComplexValues;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.schema.ValueType;
 import io.github.ytbeam.protocol.yson.Yson;

@@ -2,6 +2,7 @@ package io.github.ytbeam.emulator.schema;
 
 import com.google.common.collect.Lists;
 import io.github.ytbeam.protocol.schema.ColumnType.Member;
+import io.github.ytbeam.protocol.schema.ComplexValues;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.LinkedHashMap;

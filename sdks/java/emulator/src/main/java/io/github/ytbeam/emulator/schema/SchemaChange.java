@@ -25,6 +25,7 @@ import io.github.ytbeam.protocol.schema.ColumnType.VariantType;
 import io.github.ytbeam.protocol.schema.DecimalType;
 import io.github.ytbeam.protocol.schema.SimpleType;
 import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.schema.Types;
 import io.github.ytbeam.protocol.schema.ValueType;
 import java.util.List;
 import java.util.Objects;

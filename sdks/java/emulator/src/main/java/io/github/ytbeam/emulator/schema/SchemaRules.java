@@ -13,6 +13,7 @@ import io.github.ytbeam.protocol.schema.ColumnType.UnknownType;
 import io.github.ytbeam.protocol.schema.DecimalType;
 import io.github.ytbeam.protocol.schema.SimpleType;
 import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.schema.Types;
 import io.github.ytbeam.protocol.schema.ValueType;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.ArrayList;

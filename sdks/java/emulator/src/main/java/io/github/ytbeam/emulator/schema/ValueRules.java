@@ -14,9 +14,11 @@ import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.protocol.key.KeyOrder;
 import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.ColumnType;
+import io.github.ytbeam.protocol.schema.ComplexValues;
 import io.github.ytbeam.protocol.schema.DecimalType;
 import io.github.ytbeam.protocol.schema.RowLimits;
 import io.github.ytbeam.protocol.schema.SimpleType;
+import io.github.ytbeam.protocol.schema.Types;
 import io.github.ytbeam.protocol.schema.ValueType;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
@@ -24,6 +26,7 @@ import java.io.IOException;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.UUID;
 
 /** The checks that a server makes on each value at the commit. */
 public final class ValueRules {

@@ -1,10 +1,7 @@
-package io.github.ytbeam.emulator.schema;
+package io.github.ytbeam.protocol.schema;
 
-import io.github.ytbeam.protocol.schema.ColumnType;
-import io.github.ytbeam.protocol.schema.ColumnType.DictType;
 import io.github.ytbeam.protocol.schema.ColumnType.ListType;
 import io.github.ytbeam.protocol.schema.ColumnType.Member;
-import io.github.ytbeam.protocol.schema.ColumnType.OptionalType;
 import io.github.ytbeam.protocol.schema.ColumnType.StructType;
 import io.github.ytbeam.protocol.schema.ColumnType.TaggedType;
 import io.github.ytbeam.protocol.schema.ColumnType.TupleType;
@@ -16,24 +13,9 @@ import java.util.function.Predicate;
 public final class Types {
   private Types() {}
 
-  /** Returns the types that stand directly inside this one, in order. */
+  /** Returns the types that stand directly inside this one. A variant's are its alternatives. */
   public static List<ColumnType> parts(ColumnType type) {
-    if (type instanceof OptionalType optional) {
-      return List.of(optional.item());
-    } else if (type instanceof TaggedType tagged) {
-      return List.of(tagged.item());
-    } else if (type instanceof ListType list) {
-      return List.of(list.item());
-    } else if (type instanceof DictType dict) {
-      return List.of(dict.key(), dict.value());
-    } else if (type instanceof StructType struct) {
-      return struct.members().stream().map(Member::type).toList();
-    } else if (type instanceof TupleType tuple) {
-      return tuple.elements();
-    } else if (type instanceof VariantType variant) {
-      return parts(variant.over());
-    }
-    return List.of();
+    return (type instanceof VariantType variant ? variant.over() : type).parts();
   }
 
   /** Returns the names of the parts of a struct, or of a variant over one. */
@@ -53,16 +35,16 @@ public final class Types {
     return listOrDict instanceof ListType list ? list.item() : new TupleType(parts(listOrDict));
   }
 
-  static boolean isNamed(ColumnType type) {
+  public static boolean isNamed(ColumnType type) {
     return (type instanceof VariantType variant ? variant.over() : type) instanceof StructType;
   }
 
   /** Returns whether this type, or any type inside it, passes a test. */
-  static boolean anyWithin(ColumnType type, Predicate<ColumnType> test) {
+  public static boolean anyWithin(ColumnType type, Predicate<ColumnType> test) {
     return test.test(type) || parts(type).stream().anyMatch(part -> anyWithin(part, test));
   }
 
-  static int depth(ColumnType type) {
+  public static int depth(ColumnType type) {
     return parts(type).stream().mapToInt(part -> depth(part) + 1).max().orElse(0);
   }
 }

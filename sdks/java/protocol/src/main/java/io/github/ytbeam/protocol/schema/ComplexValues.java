@@ -1,18 +1,14 @@
-package io.github.ytbeam.emulator.schema;
+package io.github.ytbeam.protocol.schema;
 
-import static io.github.ytbeam.emulator.error.Refusal.check;
-
-import io.github.ytbeam.emulator.error.Refusal;
-import io.github.ytbeam.protocol.schema.ColumnType;
+import com.google.errorprone.annotations.FormatMethod;
 import io.github.ytbeam.protocol.schema.ColumnType.DictType;
 import io.github.ytbeam.protocol.schema.ColumnType.ListType;
 import io.github.ytbeam.protocol.schema.ColumnType.Member;
 import io.github.ytbeam.protocol.schema.ColumnType.OptionalType;
 import io.github.ytbeam.protocol.schema.ColumnType.StructType;
 import io.github.ytbeam.protocol.schema.ColumnType.VariantType;
-import io.github.ytbeam.protocol.schema.SimpleType;
-import io.github.ytbeam.protocol.schema.ValueType;
 import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.protocol.yson.YsonException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,7 +47,7 @@ public record ComplexValues(boolean namedMembers, boolean namedDicts) {
     return mapParts(type, pair(Yson.of(index), tagged.get(1)), this::toStored);
   }
 
-  /** Returns the form in which lookups and selects answer, whatever format was asked for. */
+  /** Returns a stored value with structs as maps, and variants with names. */
   public static Yson toNamed(ColumnType columnType, Yson value) {
     if (columnType.valueType() != ValueType.COMPOSITE || value.isEntity()) {
       return value;
@@ -76,9 +72,10 @@ public record ComplexValues(boolean namedMembers, boolean namedDicts) {
   /**
    * Checks the outermost shape of a positional value, and changes each of its parts.
    *
-   * @throws IllegalArgumentException or {@link Refusal} if the shape does not fit the type
+   * @throws YsonException if the shape does not fit the type
    */
-  static Yson mapParts(ColumnType type, Yson value, BiFunction<ColumnType, Yson, Yson> change) {
+  public static Yson mapParts(
+      ColumnType type, Yson value, BiFunction<ColumnType, Yson, Yson> change) {
     check(value.attributes().isEmpty(), "Unexpected attributes in a value of type %s", type);
     if (type instanceof OptionalType optional) {
       if (value.isEntity()) {
@@ -143,5 +140,12 @@ public record ComplexValues(boolean namedMembers, boolean namedDicts) {
 
   private static Yson pair(Yson first, Yson second) {
     return Yson.of(List.of(first, second));
+  }
+
+  @FormatMethod
+  private static void check(boolean condition, String message, Object... arguments) {
+    if (!condition) {
+      throw new YsonException(message.formatted(arguments));
+    }
   }
 }
