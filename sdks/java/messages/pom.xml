@@ -62,7 +62,13 @@
           </execution>
         </executions>
       </plugin>
-      <!-- The other modules compile against the new names, so even "mvn compile" needs the jar. -->
+      <!--
+        The other modules compile against the new names, so even "mvn compile" needs the jar.
+        Within a phase, plugins run in the order in which they stand here.
+      -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
