@@ -3,27 +3,27 @@ package io.github.ytbeam.examples;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.model.YtMutation;
 import io.github.ytbeam.sorted.model.YtTableSpec;
-import java.io.Serializable;
-import java.util.Map;
 import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.values.Row;
 
 /**
  * Keeps a table in step with a database's change log, which may come in any order and more than
  * once. Run it with {@code --ytProxy=ADDRESS}.
  */
 public final class MirrorDatabase {
-  private MirrorDatabase() {}
+  /** As a change-data-capture tool gives it: c, u or d, the position in the log, and the row. */
+  private static final Schema EVENT =
+      Schema.builder()
+          .addStringField("operation")
+          .addInt64Field("lsn")
+          .addInt64Field("id")
+          .addStringField("email")
+          .build();
 
-  /**
-   * An event as a change-data-capture tool gives it.
-   *
-   * @param operation c, u or d
-   * @param lsn the event's position in the database's log
-   */
-  public record Event(String operation, long lsn, long id, String email) implements Serializable {}
+  private MirrorDatabase() {}
 
   public static void main(String[] args) {
     Pipeline pipeline = Pipeline.create(PipelineOptionsFactory.fromArgs(args).create());
@@ -36,22 +36,28 @@ public final class MirrorDatabase {
     pipeline
         .apply(
             Create.of(
-                    new Event("d", 104, 2, ""),
-                    new Event("u", 103, 1, "one@example.org"),
-                    new Event("c", 101, 1, "one@example.com"),
-                    new Event("c", 102, 2, "two@example.com"))
-                .withCoder(SerializableCoder.of(Event.class)))
+                    event("d", 104, 2, ""),
+                    event("u", 103, 1, "one@example.org"),
+                    event("c", 101, 1, "one@example.com"),
+                    event("c", 102, 2, "two@example.com"))
+                .withRowSchema(EVENT))
         .apply(
-            YtSortedTableIO.<Event>write()
+            YtSortedTableIO.<Row>write()
                 .to("//home/shop/customers")
                 .withCreateIfNeeded(customers)
                 .withVersionColumn("lsn")
+                .withColumnFilter("id", "email", "lsn")
                 .withMutationFn(MirrorDatabase::toMutation));
     pipeline.run().waitUntilFinish();
   }
 
-  private static YtMutation toMutation(Event event) {
-    Map<String, Object> row = Map.of("id", event.id(), "email", event.email(), "lsn", event.lsn());
-    return event.operation().equals("d") ? YtMutation.delete(row) : YtMutation.overwrite(row);
+  private static YtMutation toMutation(Row event) {
+    return "d".equals(event.getString("operation"))
+        ? YtMutation.delete(event)
+        : YtMutation.overwrite(event);
+  }
+
+  private static Row event(String operation, long lsn, long id, String email) {
+    return Row.withSchema(EVENT).addValues(operation, lsn, id, email).build();
   }
 }

@@ -28,7 +28,8 @@ import org.joda.time.Duration;
 final class LoadCommand {
   private LoadCommand() {}
 
-  static void run(Flags flags, PrintStream out, PrintStream err) throws IOException {
+  static void run(Flags flags, PrintStream out, PrintStream err)
+      throws IOException, InterruptedException {
     Path input = flags.path("input").orElseThrow(() -> Flags.missing("--input=FILE"));
     DeliveryGuarantee guarantee =
         flags.choice("guarantee", DeliveryGuarantee.class).orElse(DeliveryGuarantee.AT_LEAST_ONCE);
@@ -44,16 +45,27 @@ final class LoadCommand {
     checkArgument(
         version.isEmpty() || mode != YtWriteMode.UPDATE,
         "A late update would lose columns, so --versionColumn needs --writeMode=OVERWRITE");
-    YtSortedTableIO.Write<Line> sink = sink(flags).withDeliveryGuarantee(guarantee);
+    Optional<String> deleteFlag = flags.text("deleteFlag");
+    checkArgument(
+        deleteFlag.isEmpty() || mode != YtWriteMode.DELETE,
+        "--writeMode=DELETE deletes every line, whatever its flag; drop it or --deleteFlag");
+    String table = flags.text("table").orElseThrow(() -> Flags.missing("--table=PATH"));
+    YtSortedTableIO.Write<Line> sink = sink(table, flags).withDeliveryGuarantee(guarantee);
     Load load =
         new Load(
             version.map(sink::withVersionColumn).orElse(sink),
-            new LineToMutation(mode, flags.text("deleteFlag").orElse(null)),
+            new LineToMutation(mode, deleteFlag.orElse(null)),
             flags.path("deadLetters").orElse(null),
             runId.orElse(null));
     PipelineOptions options = beamOptions(flags.rest());
 
-    Totals totals = load.run(InputFile.scan(input), options, err);
+    InputFile lines = InputFile.scan(input);
+    if (deleteFlag.isPresent()) {
+      DeleteFlag flag = new DeleteFlag(deleteFlag.get());
+      flag.checkIsNoColumnOf(table, options);
+      flag.warnIfAbsentFrom(lines, err);
+    }
+    Totals totals = load.run(lines, options, err);
     out.println(totals);
     checkState(
         totals.lost() == 0,
@@ -61,10 +73,8 @@ final class LoadCommand {
         totals.lost());
   }
 
-  private static YtSortedTableIO.Write<Line> sink(Flags flags) {
-    YtSortedTableIO.Write<Line> write =
-        YtSortedTableIO.<Line>write()
-            .to(flags.text("table").orElseThrow(() -> Flags.missing("--table=PATH")));
+  private static YtSortedTableIO.Write<Line> sink(String table, Flags flags) {
+    YtSortedTableIO.Write<Line> write = YtSortedTableIO.<Line>write().to(table);
     write =
         flags.text("columns").map(LoadCommand::names).map(write::withColumnFilter).orElse(write);
     write = flags.integer("maxRowsPerBatch", 1).map(write::withMaxRowsPerBatch).orElse(write);

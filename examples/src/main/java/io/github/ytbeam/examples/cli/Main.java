@@ -37,7 +37,7 @@ public final class Main {
             throw new IllegalArgumentException("Unknown command " + args.get(0) + "; see --help");
       }
       return 0;
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | InterruptedException | RuntimeException e) {
       if (Boolean.getBoolean("ytbeam.stackTraces")) {
         e.printStackTrace(err);
       }

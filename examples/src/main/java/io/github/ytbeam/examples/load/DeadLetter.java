@@ -23,7 +23,8 @@ record DeadLetter(@Nullable Line line, String text, String cause) {
 
   static DeadLetter of(BadRecord bad) throws IOException {
     BadRecord.Record record = bad.getRecord();
-    String cause = bad.getFailure().getDescription();
+    String cause =
+        bad.getFailure().getDescription().replace("java.lang.IllegalArgumentException: ", "");
     if (!Line.CODER.toString().equals(record.getCoder())) {
       return new DeadLetter(null, requireNonNull(record.getHumanReadableJsonRecord()), cause);
     }

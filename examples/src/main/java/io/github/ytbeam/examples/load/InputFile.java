@@ -1,7 +1,9 @@
 package io.github.ytbeam.examples.load;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -98,5 +100,16 @@ public final class InputFile {
   private void addSegment(long start, long end, long firstLine) {
     segments.add(
         new Segment(path.toAbsolutePath().toString(), start, (int) (end - start), firstLine));
+  }
+
+  /** Returns whether any line has this text. */
+  public boolean mentions(String text) throws IOException {
+    for (Segment segment : segments()) {
+      if (segment.read().stream()
+          .anyMatch(line -> Bytes.indexOf(line.bytes(), text.getBytes(UTF_8)) >= 0)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

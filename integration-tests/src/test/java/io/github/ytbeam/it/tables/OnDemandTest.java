@@ -193,6 +193,15 @@ public class OnDemandTest extends SinkTest {
   }
 
   @Test
+  public void anExistingTableWithAShorterKeyIsRefused() {
+    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+
+    assertRefusedAtLaunch(
+        () -> Orders.of(numbers(1)).apply(orders.withCreateIfNeeded(YtTableSpec.keyedBy("id", "customer"))),
+        "differ only in \"customer\"");
+  }
+
+  @Test
   public void aSpecThatCannotWorkIsRefusedAndCreatesNothing() {
     assertRefused(orders.withCreateIfNeeded(YtTableSpec.keyedBy("nope")), "\"nope\"");
     assertRefused(

@@ -140,6 +140,15 @@ public class ReplicatedTest extends SinkTest {
   }
 
   @Test
+  public void versionsAreRefusedThroughAChaosReplica() {
+    createChaosTable();
+    addReplica(west, DATA, "mode=sync");
+    addReplica(east, DATA, "");
+
+    assertRefused(orders.to("east:" + DATA).withVersionColumn("customer"), "write to its chaos table");
+  }
+
+  @Test
   public void aVersionedWriteWaitsWhileNoReplicaIsSynchronous() throws Exception {
     createChaosTable();
     YtReplica data = addReplica(east, DATA, "");

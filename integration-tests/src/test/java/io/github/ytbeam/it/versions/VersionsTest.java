@@ -108,6 +108,15 @@ public class VersionsTest extends SinkTest {
   }
 
   @Test
+  public void aRepeatedDeleteRemovesARowThatWasPutBack() {
+    applyInTurn(delete(1, 5));
+    emulator.insertRows(History.PATH, "{id=1;name=restored;version=3}");
+    applyInTurn(delete(1, 5));
+
+    assertEquals(Map.of(), History.stored(emulator));
+  }
+
+  @Test
   public void aStoredRowWithoutAVersionLosesToAny() {
     emulator.insertRows(History.PATH, "{id=1;name=old}");
 
@@ -176,6 +185,9 @@ public class VersionsTest extends SinkTest {
     assertRefused(versioned.withAggregateColumns("name"), "either withVersionColumn() or");
     assertRefused(versioned.withRequireSyncReplica(false), "synchronous replica");
     assertRefused(versioned.withTombstoneTable(History.PATH), "withTombstoneTable()");
+    assertRefused(versioned.withTombstoneTable(History.PATH + "/below"), "inside a table");
+    assertRefused(
+        versioned.withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE).withLedgerTable(TOMBSTONES), "two tables");
     assertRefused(versioned.to(change -> History.PATH), "withTombstoneTable()");
     assertRefusedAtLaunch(
         () ->

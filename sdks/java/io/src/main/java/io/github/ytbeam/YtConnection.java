@@ -2,15 +2,19 @@ package io.github.ytbeam;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.auto.value.AutoValue;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.github.ytbeam.client.ProxyAddress;
+import io.github.ytbeam.client.rpc.RpcConfig;
 import io.github.ytbeam.connection.Cluster;
 import io.github.ytbeam.connection.TextFile;
 import io.github.ytbeam.connection.TokenSetting;
+import io.github.ytbeam.protocol.rpc.Codec;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,6 +23,8 @@ import java.nio.file.Path;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -59,6 +65,7 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
         .setClusters(ImmutableMap.of())
         .setToken(new TokenSetting.Standard())
         .setProxyDiscovery(true)
+        .setRpc(RpcConfig.DEFAULT)
         .setTrustedCertificates(ImmutableList.of())
         .setConnectTimeout(Duration.standardSeconds(10))
         .setRequestTimeout(Duration.standardMinutes(1))
@@ -81,7 +88,7 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
     checkArgument(
         !address.isBlank(),
         "No YTsaurus cluster is given: call withConnection(), pass --ytProxy or set YT_PROXY");
-    return to(address);
+    return to(address).withDefaults(options);
   }
 
   /** Reads the token from a local file, which must exist on every worker. */
@@ -119,7 +126,45 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
         .build();
   }
 
-  /** Sends rows to the proxies of one role. By default the cluster picks, normally {@code data}. */
+  /** Sets the kind of proxy that rows go to. The default is {@code --ytTransport}, or else HTTP. */
+  public YtConnection withTransport(YtTransport transport) {
+    return toBuilder().setTransport(requireNonNull(transport)).build();
+  }
+
+  /**
+   * Names the RPC proxies, instead of asking the cluster for them. Other clusters are still asked.
+   *
+   * @param addresses each as {@code host:port}
+   */
+  public YtConnection withRpcProxies(String... addresses) {
+    checkArgument(addresses.length > 0, "withRpcProxies() needs at least one address");
+    return toBuilder()
+        .setRpc(rpc().withProxies(Arrays.stream(addresses).map(RpcConfig::parseProxy).toList()))
+        .build();
+  }
+
+  /** Asks for the addresses that the RPC proxies have on another network than {@code default}. */
+  public YtConnection withRpcNetwork(String name) {
+    checkArgument(!name.isBlank(), "The network's name must not be empty");
+    return toBuilder().setRpc(rpc().withNetwork(name)).build();
+  }
+
+  /** Compresses RPC requests and replies with LZ4, which spends CPU to save bandwidth. */
+  public YtConnection withRpcCompression() {
+    return toBuilder().setRpc(rpc().withCodec(Codec.LZ4)).build();
+  }
+
+  /**
+   * Lets the token and the rows go to the RPC proxies in clear text although the cluster's address
+   * is HTTPS. A proxy that demands TLS still gets it.
+   */
+  public YtConnection withUnencryptedRpc() {
+    return toBuilder().setRpc(rpc().allowingClearText()).build();
+  }
+
+  /**
+   * Sends rows to the proxies of one role, and not {@code data} (HTTP) or {@code default} (RPC).
+   */
   public YtConnection withProxyRole(String role) {
     checkArgument(!role.isBlank(), "The proxy role must not be empty");
     return toBuilder().setProxyRole(role).build();
@@ -127,7 +172,8 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
 
   /**
    * Sets whether rows go to the proxies that the cluster lists, which is the default, or to the
-   * configured address alone. Turn it off where the listed names cannot be reached.
+   * configured address, or those in {@link #withRpcProxies}, alone. Turn it off where the listed
+   * names cannot be reached.
    */
   public YtConnection withProxyDiscovery(boolean enabled) {
     return toBuilder().setProxyDiscovery(enabled).build();
@@ -172,6 +218,12 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
     return toBuilder().setRequestTimeout(timeout).build();
   }
 
+  /** For the connectors only: fills in from the pipeline's options what was left unsaid. */
+  @Internal
+  public YtConnection withDefaults(PipelineOptions options) {
+    return transport() == null ? withTransport(options.as(YtOptions.class).getYtTransport()) : this;
+  }
+
   /** For the connectors only: returns the cluster that a path names, or the configured one. */
   @Internal
   public Cluster resolve(@Nullable String name) {
@@ -186,8 +238,10 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
                   + " withCluster(\"%1$s\", address) to the connection, or drop the name to use %2$s",
               name, address()));
     }
+    RpcConfig rpc = address.equals(address()) ? rpc() : rpc().withProxies(List.of());
     return new Cluster(
         address,
+        transport() == YtTransport.RPC ? rpc : null,
         token(),
         proxyDiscovery(),
         proxyRole(),
@@ -201,6 +255,9 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
     builder
         .add(DisplayData.item("address", address().toString()))
         .add(DisplayData.item("tokenSource", token().toString()))
+        .add(
+            DisplayData.item("transport", requireNonNullElse(transport(), YtTransport.HTTP).name()))
+        .addIfNotDefault(DisplayData.item("rpc", rpc().toString()), RpcConfig.DEFAULT.toString())
         .add(DisplayData.item("proxyDiscovery", proxyDiscovery()))
         .addIfNotNull(DisplayData.item("proxyRole", proxyRole()))
         .addIfNotDefault(DisplayData.item("clusters", clusters().toString()), "{}")
@@ -228,6 +285,10 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
 
   abstract TokenSetting token();
 
+  abstract @Nullable YtTransport transport();
+
+  abstract RpcConfig rpc();
+
   abstract boolean proxyDiscovery();
 
   abstract @Nullable String proxyRole();
@@ -247,6 +308,10 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
     abstract Builder setClusters(ImmutableMap<String, ProxyAddress> clusters);
 
     abstract Builder setToken(TokenSetting token);
+
+    abstract Builder setTransport(@Nullable YtTransport transport);
+
+    abstract Builder setRpc(RpcConfig rpc);
 
     abstract Builder setProxyDiscovery(boolean enabled);
 

@@ -12,7 +12,7 @@ import java.util.Optional;
  *
  * <p>A client reports what happened and never repeats a request that a proxy may have executed.
  * Every call has a deadline, and ends at once when its thread is interrupted. Rows and keys are
- * YSON maps by column name, without computed columns.
+ * YSON maps by column name, without computed columns, and each value is of its column's own type.
  */
 public interface YtClient extends AutoCloseable {
 
@@ -48,6 +48,9 @@ public interface YtClient extends AutoCloseable {
   /** Commits modifications, in order, in a transaction of their own. */
   default void commit(List<Modification> modifications, Atomicity atomicity)
       throws YtException, InterruptedException {
+    if (modifications.isEmpty()) {
+      return;
+    }
     try (TabletTransaction transaction = startTransaction(atomicity)) {
       transaction.commit(modifications);
     }

@@ -4,15 +4,22 @@ import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.client.http.HttpYtClient;
+import io.github.ytbeam.client.rpc.RpcConfig;
+import io.github.ytbeam.client.rpc.RpcYtClient;
 import java.io.Serializable;
 import java.security.cert.Certificate;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** All that a worker needs to reach one cluster. Equal values share one client in a JVM. */
+/**
+ * All that a worker needs to reach one cluster. Equal values share one client in a JVM.
+ *
+ * @param rpc null if rows go over HTTP
+ */
 public record Cluster(
     ProxyAddress address,
+    @Nullable RpcConfig rpc,
     TokenSetting token,
     boolean discoverProxies,
     @Nullable String proxyRole,
@@ -24,17 +31,19 @@ public record Cluster(
 
   /** Borrows this JVM's client, which closes when its last lease does. */
   public Shared.Lease<YtClient> client() {
-    return CLIENTS.lease(
-        this,
-        () ->
-            new HttpYtClient(
-                new ClientConfig(
-                    address,
-                    token,
-                    discoverProxies,
-                    proxyRole,
-                    trustedCertificates,
-                    connectTimeout,
-                    requestTimeout)));
+    return CLIENTS.lease(this, this::connect);
+  }
+
+  private YtClient connect() {
+    ClientConfig config =
+        new ClientConfig(
+            address,
+            token,
+            discoverProxies,
+            proxyRole,
+            trustedCertificates,
+            connectTimeout,
+            requestTimeout);
+    return rpc == null ? new HttpYtClient(config) : new RpcYtClient(config, rpc);
   }
 }

@@ -28,6 +28,11 @@ public final class FlinkOptions {
     options.enable("FinishBundleBeforeCheckpointing");
   }
 
+  /** Returns 0 if the cluster decides. */
+  int parallelism() {
+    return Math.max(0, options.get("Parallelism", Integer.class).orElse(0));
+  }
+
   public Optional<Duration> checkpointInterval() {
     return options
         .get("CheckpointingInterval", Long.class)

@@ -3,12 +3,12 @@ package io.github.ytbeam.sorted;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNullElseGet;
 
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.retry.RetryPolicy;
+import io.github.ytbeam.runners.Parallelism;
 import io.github.ytbeam.sorted.batch.BatchLimits;
 import io.github.ytbeam.sorted.batch.ColumnRoles;
 import io.github.ytbeam.sorted.ledger.LedgerSpec;
@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.runners.TransformHierarchy;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.SerializableFunction;
@@ -40,18 +41,24 @@ record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
 
   WriteSpec spec() {
     Target target = target();
+    VersionSpec versions = versions(target);
+    LedgerSpec ledger = ledger(target);
+    checkArgument(
+        versions == null || !versions.tombstones().equals(ledger.path()),
+        "withLedgerTable() and withTombstoneTable() must name two tables");
     return new WriteSpec(
         UUID.randomUUID().toString(),
         target,
         columns(),
-        versions(target),
+        versions,
         new BatchLimits(write.maxRowsPerBatch(), write.maxBytesPerBatch()),
         write.maxBufferingDuration(),
         write.rateLimits(),
         retryPolicy(),
         write.deliveryGuarantee(),
-        ledger(target),
+        ledger,
         input.isBounded() == PCollection.IsBounded.BOUNDED,
+        Parallelism.of(input.getPipeline().getOptions()),
         write.errorHandler() != null);
   }
 
@@ -97,9 +104,10 @@ record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
     checkArgument(
         write.table() != null || write.tableFn() != null,
         "No table is given: call to(\"//path/to/table\")");
+    PipelineOptions options = input.getPipeline().getOptions();
+    YtConnection given = write.connection();
     YtConnection connection =
-        requireNonNullElseGet(
-            write.connection(), () -> YtConnection.fromOptions(input.getPipeline().getOptions()));
+        given == null ? YtConnection.fromOptions(options) : given.withDefaults(options);
     YtTableSpec onDemand = write.tableSpec();
     Target target =
         new Target(
@@ -209,6 +217,10 @@ record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
           "%s must share transactions with %s: name a path on that table's cluster in %s",
           named,
           target,
+          option);
+      checkArgument(
+          target.table() == null || !named.path().equals(target.table().path()),
+          "%s names the table that is written; give it a path of its own",
           option);
       return named.path();
     }

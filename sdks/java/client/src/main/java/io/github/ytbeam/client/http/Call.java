@@ -37,6 +37,13 @@ record Call(Command command, Yson parameters, List<Yson> rows) {
     return of(Command.MOUNT_TABLE).with("path", Yson.of(path));
   }
 
+  /** Lists RPC proxies, which is the command's default. */
+  static Call discoverProxies(String role, String network) {
+    return of(Command.DISCOVER_PROXIES)
+        .with("role", Yson.of(role))
+        .with("network_name", Yson.of(network));
+  }
+
   static Call startTransaction() {
     return of(Command.START_TRANSACTION)
         .with("type", Yson.of("tablet"))

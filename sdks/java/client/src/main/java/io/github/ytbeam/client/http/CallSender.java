@@ -1,16 +1,17 @@
 package io.github.ytbeam.client.http;
 
 import com.google.common.base.Ticker;
-import com.google.common.collect.Comparators;
 import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.ProxyAddress;
+import io.github.ytbeam.client.access.Credentials;
+import io.github.ytbeam.client.access.Failover;
+import io.github.ytbeam.client.access.NotAcceptedException;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonText;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
@@ -28,9 +29,6 @@ final class CallSender implements AutoCloseable {
   private static final int MAX_NODE_BYTES = 32 << 20;
   // Twice the heaviest row allowed.
   private static final int MAX_ROWS_BYTES = 256 << 20;
-  // Anything shorter is a placeholder, and masking it would cut up the words of a message.
-  private static final int MIN_SECRET_LENGTH = 6;
-  private static final Duration MAX_METADATA_DEADLINE = Duration.ofSeconds(20);
   // By default a null in a column of type any would be stored as a YSON entity, not as null.
   private static final String INPUT_FORMAT =
       "<format=binary;enable_null_to_yson_entity_conversion=%false>yson";
@@ -43,37 +41,21 @@ final class CallSender implements AutoCloseable {
 
   CallSender(ClientConfig config, Ticker ticker) {
     requestDeadline = config.requestTimeout();
-    metadataDeadline = Comparators.min(requestDeadline, MAX_METADATA_DEADLINE);
+    metadataDeadline = config.metadataTimeout();
     transport = new HttpTransport(config);
-    proxies = new Proxies(config, transport, metadataDeadline, ticker);
+    proxies = new Proxies(config, transport, ticker);
     credentials = new Credentials(config.token());
   }
 
   /** Sends a call to the first proxy that accepts it. */
   Reply send(Call call) throws YtException, InterruptedException {
-    List<ProxyAddress> candidates =
-        call.command().isMetadata() ? proxies.forMetadata() : proxies.forRows();
-    List<YtError> failures = new ArrayList<>();
-    for (ProxyAddress proxy : candidates) {
-      try {
-        return offer(proxy, call);
-      } catch (NotAcceptedException e) {
-        failures.add(e.error());
-      }
-    }
-    throw new YtException(
-        failures.size() == 1
-            ? failures.get(0)
-            : YtError.of(
-                ErrorCode.GENERIC, "No proxy took the request", failures.toArray(YtError[]::new)));
+    return Failover.among(
+        call.command().isMetadata() ? proxies.forMetadata() : proxies.forRows(),
+        proxy -> offer(proxy, call));
   }
 
   Reply sendTo(ProxyAddress proxy, Call call) throws YtException, InterruptedException {
-    try {
-      return offer(proxy, call);
-    } catch (NotAcceptedException e) {
-      throw new YtException(e.error());
-    }
+    return Failover.among(List.of(proxy), only -> offer(only, call));
   }
 
   @Override
@@ -91,15 +73,7 @@ final class CallSender implements AutoCloseable {
       }
       return checked(reply);
     } catch (YtException e) {
-      // A proxy hangs up on an upload that it refuses, and over TLS its reason is then lost.
-      if (Credentials.areRefusedBy(e.error())
-          || e.error().code() == ErrorCode.TRANSPORT_ERROR.number()) {
-        credentials.forget(token);
-      }
-      // A server may quote the request in its error.
-      throw token.length() < MIN_SECRET_LENGTH
-          ? e
-          : new YtException(e.error().mapMessages(text -> text.replace(token, "<token>")));
+      throw credentials.afterFailure(token, e);
     }
   }
 

@@ -8,6 +8,7 @@ enum Command {
   SET("PUT", false),
   CREATE("POST", false),
   MOUNT_TABLE("POST", false),
+  DISCOVER_PROXIES("GET", false),
   START_TRANSACTION("POST", false),
   COMMIT_TRANSACTION("POST", false),
   ABORT_TRANSACTION("POST", false),
@@ -30,7 +31,11 @@ enum Command {
 
   /** Returns whether any proxy will do, a control proxy too. */
   boolean isMetadata() {
-    return this == GET || this == SET || this == CREATE || this == MOUNT_TABLE;
+    return this == GET
+        || this == SET
+        || this == CREATE
+        || this == MOUNT_TABLE
+        || this == DISCOVER_PROXIES;
   }
 
   boolean returnsRows() {

@@ -7,13 +7,11 @@ import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.ProxyAddress;
+import io.github.ytbeam.client.access.NotAcceptedException;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtException;
 import java.io.IOException;
 import java.net.URI;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -21,7 +19,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
-import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.config.ConnectionConfig;
@@ -40,7 +37,6 @@ import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpStatus;
 import org.apache.hc.core5.http.message.HeaderGroup;
 import org.apache.hc.core5.io.CloseMode;
-import org.apache.hc.core5.ssl.SSLContexts;
 import org.apache.hc.core5.util.TimeValue;
 import org.apache.hc.core5.util.Timeout;
 
@@ -60,7 +56,7 @@ final class HttpTransport implements AutoCloseable {
     PoolingHttpClientConnectionManagerBuilder pool =
         PoolingHttpClientConnectionManagerBuilder.create()
             .setConnectionFactory(ProxyConnection::create)
-            .setTlsSocketStrategy(new DefaultClientTlsStrategy(trust(config.trustedCertificates())))
+            .setTlsSocketStrategy(new DefaultClientTlsStrategy(config.tlsContext()))
             .setDefaultTlsConfig(
                 TlsConfig.custom().setHandshakeTimeout(Timeout.of(config.connectTimeout())).build())
             .setMaxConnTotal(MAX_CONNECTIONS)
@@ -179,21 +175,5 @@ final class HttpTransport implements AutoCloseable {
     // Closing the response instead would read the rest of it.
     request.cancel();
     return new YtException(ErrorCode.PROTOCOL_ERROR, "The reply from " + proxy + " " + why);
-  }
-
-  private static SSLContext trust(List<Certificate> certificates) {
-    if (certificates.isEmpty()) {
-      return SSLContexts.createSystemDefault();
-    }
-    try {
-      KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-      store.load(null, null);
-      for (Certificate certificate : certificates) {
-        store.setCertificateEntry("trusted-" + store.size(), certificate);
-      }
-      return SSLContexts.custom().loadTrustMaterial(store, null).build();
-    } catch (GeneralSecurityException | IOException e) {
-      throw new IllegalArgumentException("Cannot use the trusted certificates", e);
-    }
   }
 }

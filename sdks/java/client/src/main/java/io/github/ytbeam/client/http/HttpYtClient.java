@@ -20,7 +20,8 @@ public final class HttpYtClient implements YtClient {
     this(config, Ticker.systemTicker());
   }
 
-  HttpYtClient(ClientConfig config, Ticker ticker) {
+  /** Takes the clock by which lists of proxies expire. */
+  public HttpYtClient(ClientConfig config, Ticker ticker) {
     sender = new CallSender(config, ticker);
   }
 
@@ -48,6 +49,14 @@ public final class HttpYtClient implements YtClient {
     sender.send(Call.mountTable(path)).checkAcknowledged();
   }
 
+  /** Returns the {@code host:port} of each RPC proxy that has a role, on one network. */
+  public List<String> listRpcProxies(String role, String network)
+      throws YtException, InterruptedException {
+    return sender
+        .send(Call.discoverProxies(role, network))
+        .node(reply -> reply.get("proxies").asList().stream().map(Yson::asString).toList());
+  }
+
   @Override
   public TabletTransaction startTransaction(Atomicity atomicity)
       throws YtException, InterruptedException {
@@ -60,7 +69,7 @@ public final class HttpYtClient implements YtClient {
     if (modifications.size() == 1) {
       // The proxy wraps a lone request in a transaction: one round trip, through any balancer.
       sender.send(Call.modify(modifications.get(0)).withAtomicity(atomicity)).checkAcknowledged();
-    } else if (!modifications.isEmpty()) {
+    } else {
       YtClient.super.commit(modifications, atomicity);
     }
   }

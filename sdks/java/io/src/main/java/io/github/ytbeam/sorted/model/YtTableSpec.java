@@ -82,7 +82,8 @@ public final class YtTableSpec implements Serializable {
   /**
    * Sets an attribute of the new table, such as {@code tablet_cell_bundle} or {@code max_data_ttl}.
    *
-   * @param value text, a number, a boolean, or a list or map of those
+   * @param value text, a number, a boolean, or a list or map of those; a duration is a number of
+   *     milliseconds
    */
   public YtTableSpec withAttribute(String name, Object value) {
     checkArgument(!OWN_ATTRIBUTES.contains(name), "The attribute %s is set by the sink", name);

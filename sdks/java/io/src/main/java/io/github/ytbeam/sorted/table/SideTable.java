@@ -58,7 +58,17 @@ public final class SideTable {
 
   /** Returns why it cannot be used, with remedies. A missing one can: it is created. */
   public List<String> problems() throws YtException, InterruptedException {
-    return attributes().map(this::problemsWith).orElse(List.of());
+    try {
+      return problemsWith(Yson.of(client.getAttributes(path, ATTRIBUTES)));
+    } catch (YtException e) {
+      if (SortedTable.isRuledOutBy(e.error())) {
+        return List.of(kind.title() + " " + path + " would lie inside a table; " + remedy());
+      }
+      if (e.error().contains(ErrorCode.RESOLVE_ERROR)) {
+        return List.of();
+      }
+      throw e;
+    }
   }
 
   /** Returns its object id, if it exists. */
@@ -89,6 +99,7 @@ public final class SideTable {
     String state = table.get("tablet_state").asString();
     if (state.equals("unmounted")) {
       client.mountTable(path);
+      state = attributes().orElseThrow(this::notMounted).get("tablet_state").asString();
     }
     if (!state.equals("mounted")) {
       throw notMounted();
@@ -121,11 +132,7 @@ public final class SideTable {
         || !table.getOrDefault("dynamic", Yson.of(false)).asBoolean()
         || schema == null
         || !TableSchema.parse(schema).equals(TableSchema.parse(kind.schema()))) {
-      return List.of(
-          name
-              + " exists and is something else; name a free path with "
-              + kind.option()
-              + "Table()");
+      return List.of(name + " exists and is something else; " + remedy());
     }
     List<String> problems = new ArrayList<>();
     if (Atomicity.ofTable(table) == Atomicity.NONE) {
@@ -143,6 +150,10 @@ public final class SideTable {
               name, ttl, retention.getMillis(), kind.option()));
     }
     return problems;
+  }
+
+  private String remedy() {
+    return "name a free path with " + kind.option() + "Table()";
   }
 
   private static long mountOption(Yson table, String name, long standard) {

@@ -29,12 +29,13 @@ public record SortedTable(
     boolean awaitsMount) {
   /** How a table takes part in replication. */
   public enum Kind {
-    /** A plain table, or a chaos replica, which passes writes on to its whole table. */
     PLAIN,
     REPLICATED,
     CHAOS,
     /** A replica of a replicated table, which takes no writes. */
-    REPLICA
+    REPLICA,
+    /** A replica of a chaos table, which passes writes on to it but may lag behind it. */
+    CHAOS_REPLICA
   }
 
   static final String AWAITS_MOUNT = "ytbeam_awaits_mount";
@@ -123,12 +124,11 @@ public record SortedTable(
   }
 
   private static Kind kindOf(String type, Yson attributes) {
-    boolean hasUpstream = isSet(attributes, "upstream_replica_id");
+    Kind ifReplica = isSet(attributes, "replication_card_id") ? Kind.CHAOS_REPLICA : Kind.REPLICA;
     return switch (type) {
       case "replicated_table" -> Kind.REPLICATED;
       case "chaos_replicated_table" -> Kind.CHAOS;
-      default ->
-          hasUpstream && !isSet(attributes, "replication_card_id") ? Kind.REPLICA : Kind.PLAIN;
+      default -> isSet(attributes, "upstream_replica_id") ? ifReplica : Kind.PLAIN;
     };
   }
 

@@ -84,7 +84,12 @@ public final class TableReader implements TableCache.Source {
     Replica replica = chosen.get();
     try (Shared.Lease<YtClient> remote = connection.resolve(replica.cluster()).client()) {
       replicaPivots = SortedTable.fetch(remote.get(), replica.path()).pivots();
-    } catch (YtException | IllegalArgumentException e) {
+    } catch (IllegalArgumentException e) {
+      LOG.warn(
+          "Batches for {} will follow its tablets once the connection has withCluster(\"{}\", address)",
+          path,
+          replica.cluster());
+    } catch (YtException e) {
       LOG.warn(
           "Keeping the last tablet map of {}, since its replica {}:{} cannot be read: {}",
           path,

@@ -86,8 +86,9 @@ public final class VersionGate {
       Change change = changes.get(candidates.get(i));
       Yson stored = rows.get(i).map(row -> row.get(spec.column())).orElse(Yson.entity());
       Yson deleted = deletes.get(i).map(row -> row.get("version")).orElse(Yson.entity());
+      // A repeated delete is stale, unless a writer without versions has brought the row back.
       if (beats(change, stored, /* isDelete= */ false)
-          && beats(change, deleted, /* isDelete= */ true)) {
+          && beats(change, deleted, /* isDelete= */ rows.get(i).isEmpty())) {
         stale.remove(candidates.get(i));
         winners.add(change);
         if (isDelete(change)) {

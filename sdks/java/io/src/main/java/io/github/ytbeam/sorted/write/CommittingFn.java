@@ -23,6 +23,7 @@ abstract class CommittingFn<T> extends DoFn<T, Tally> {
   private transient Shared.@Nullable Lease<WriteWorker> lease;
   private transient CommitLanes<Outcome> lanes;
   private transient Instant earliest;
+  private transient boolean hasShards;
 
   CommittingFn(WriteSpec spec) {
     this.spec = spec;
@@ -58,6 +59,9 @@ abstract class CommittingFn<T> extends DoFn<T, Tally> {
   @Teardown
   public void teardown() throws IOException {
     if (lease != null) {
+      if (hasShards) {
+        worker().share().taskEnded();
+      }
       lanes.close();
       lease.close();
     }
@@ -71,6 +75,10 @@ abstract class CommittingFn<T> extends DoFn<T, Tally> {
   final void submit(
       int shard, long bytes, Instant timestamp, Callable<Outcome> commit, MultiOutputReceiver out)
       throws Exception {
+    if (!hasShards) {
+      hasShards = true;
+      worker().share().taskBegan();
+    }
     earliest = Comparators.min(earliest, timestamp);
     lanes.submit(shard, bytes, commit, outcome -> report(outcome, out));
   }

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.joda.time.Duration;
 
 /** Finds the mistakes in a write's set-up before the job starts, and lists them all at once. */
@@ -48,6 +49,10 @@ public final class LaunchCheck {
       }
       if (spec.versions() != null) {
         problems.addAll(ask(spec.versions().tombstoneTable(client)::problems));
+      }
+      if (cluster.rpc() != null) {
+        ask(() -> client.getAttributes("/", List.of("type")));
+        checkRpc(client).ifPresent(problems::add);
       }
       checkTable(spec, client, elements, problems);
     } catch (RetriesExhaustedException e) {
@@ -83,8 +88,22 @@ public final class LaunchCheck {
         ask(new TableReader(client, target.connection(), target.pathOf(""), definition)::fetch);
     TableCheck.refusal(spec, table, target.pathOf("")).ifPresent(problems::add);
     problems.addAll(elements.problemsWith(table.schema()));
-    problems.addAll(TableCheck.obstacles(spec, table.atomicity()));
+    problems.addAll(TableCheck.obstacles(spec, table));
     TableCheck.missingReplica(spec, table).ifPresent(problems::add);
+  }
+
+  /** Describing a table goes over HTTP, and so says nothing of the way that rows will take. */
+  private static Optional<String> checkRpc(YtClient client)
+      throws IOException, InterruptedException {
+    try {
+      ask(() -> client.startTransaction(Atomicity.FULL)).close();
+      return Optional.empty();
+    } catch (RetriesExhaustedException e) {
+      return Optional.of(
+          "The RPC proxies cannot be used; check withProxyRole(), withRpcNetwork() and withRpcProxies(), use"
+              + " withoutValidation() if only the workers can reach them, or use the HTTP transport. "
+              + e.latest());
+    }
   }
 
   private static boolean isMissing(YtClient client, String path)

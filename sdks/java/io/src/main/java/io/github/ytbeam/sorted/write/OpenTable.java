@@ -129,7 +129,7 @@ final class OpenTable {
             : new ShardRouter(
                 described.schema(), described.pivots(), spec.sharedShards().perTable());
     // What the launch refuses for a single table can only be found here for a table per element.
-    List<String> problems = TableCheck.obstacles(spec, described.atomicity());
+    List<String> problems = TableCheck.obstacles(spec, described);
     checkArgument(
         problems.isEmpty() || layout != null,
         "Cannot write to %s: %s",

@@ -1,6 +1,9 @@
 package io.github.ytbeam.sorted.write;
 
 import io.github.ytbeam.client.Atomicity;
+import io.github.ytbeam.protocol.schema.Column;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.sorted.table.Replica;
 import io.github.ytbeam.sorted.table.SortedTable;
 import java.util.ArrayList;
@@ -11,7 +14,37 @@ import java.util.Optional;
 final class TableCheck {
   private TableCheck() {}
 
-  /** Returns each reason why the table has too few conflict checks, with its remedy. */
+  /**
+   * Returns each reason why waiting would never make a table fit for the write, with its remedy.
+   */
+  static List<String> obstacles(WriteSpec spec, SortedTable table) {
+    List<String> problems = obstacles(spec, table.atomicity());
+    if (table.kind() == SortedTable.Kind.REPLICA) {
+      problems.add("The table is a replica; write to its replicated table instead");
+    }
+    if (table.kind() == SortedTable.Kind.CHAOS_REPLICA && spec.versions() != null) {
+      problems.add(
+          "The table is a replica, whose versions may lag; write to its chaos table instead");
+    }
+    String definition = spec.target().definition();
+    if (definition != null) {
+      List<String> key = table.schema().keyColumns().stream().map(Column::name).toList();
+      for (Column wanted :
+          TableSchema.parse(YsonParser.parse(definition).get("schema")).keyColumns()) {
+        if (!wanted.isComputed() && !key.contains(wanted.name())) {
+          problems.add(
+              "The table exists with the key "
+                  + key
+                  + ", so rows that differ only in \""
+                  + wanted.name()
+                  + "\" would replace each other; correct the YtTableSpec or the path");
+        }
+      }
+    }
+    return problems;
+  }
+
+  /** Returns each reason why a table has too few conflict checks, with its remedy. */
   static List<String> obstacles(WriteSpec spec, Atomicity atomicity) {
     List<String> problems = new ArrayList<>();
     boolean versioned = spec.versions() != null;
@@ -41,15 +74,12 @@ final class TableCheck {
 
   /** Returns why the table would refuse every write as it stands, with the remedy. */
   static Optional<String> refusal(WriteSpec spec, SortedTable table, String path) {
-    if (table.kind() == SortedTable.Kind.REPLICA) {
-      return Optional.of("The table is a replica; write to its replicated table instead");
-    }
     if (table.kind() == SortedTable.Kind.REPLICATED
         && spec.target().requireSyncReplica()
         && !table.replicas().isEmpty()
-        && table.replicas().stream().noneMatch(Replica::sync)) {
+        && table.replicas().stream().noneMatch(replica -> replica.enabled() && replica.sync())) {
       return Optional.of(
-          "The table has no synchronous replica; set one's mode to sync, or use withRequireSyncReplica(false)");
+          "The table has no synchronous replica; enable one and set its mode to sync, or use withRequireSyncReplica(false)");
     }
     return switch (table.tabletState()) {
       case "unmounted" -> Optional.of("The table is unmounted; run: yt mount-table " + path);

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param id tells this write from others in the same JVM
  * @param versions null unless the write has a version column
  * @param ledger unused unless the guarantee is exactly-once
+ * @param parallelism as {@link io.github.ytbeam.runners.Parallelism#of} gives it
  * @param handlesBadRows whether a bad row goes to an error handler instead of failing the job
  */
 public record WriteSpec(
@@ -32,6 +33,7 @@ public record WriteSpec(
     DeliveryGuarantee guarantee,
     LedgerSpec ledger,
     boolean bounded,
+    int parallelism,
     boolean handlesBadRows)
     implements Serializable {
   boolean isExactlyOnce() {

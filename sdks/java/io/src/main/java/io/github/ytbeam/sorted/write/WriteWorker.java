@@ -11,6 +11,7 @@ import io.github.ytbeam.connection.Shared;
 import io.github.ytbeam.retry.Pacer;
 import io.github.ytbeam.retry.RetryListener;
 import io.github.ytbeam.retry.RetryLoop;
+import io.github.ytbeam.retry.WorkerShare;
 import io.github.ytbeam.sorted.batch.Change;
 import io.github.ytbeam.sorted.ledger.Ledger;
 import io.github.ytbeam.sorted.ledger.ShardId;
@@ -33,6 +34,7 @@ final class WriteWorker {
   private final Shared.Lease<YtClient> client;
   private final LoadingCache<String, OpenTable> tables;
   private final Ledger ledger;
+  private final WorkerShare share;
   private final Pacer pacer;
   private final CountDownLatch closed = new CountDownLatch(1);
   private final PendingShards pendingShards = new PendingShards();
@@ -43,7 +45,8 @@ final class WriteWorker {
     this.spec = spec;
     this.client = spec.target().cluster().client();
     this.ledger = new Ledger(client(), spec.ledger(), InstantSource.system());
-    this.pacer = new Pacer(spec.rateLimits(), !spec.bounded(), Ticker.systemTicker(), this::sleep);
+    this.share = new WorkerShare(spec.bounded(), spec.parallelism());
+    this.pacer = new Pacer(spec.rateLimits(), share, Ticker.systemTicker(), this::sleep);
     this.tables =
         CacheBuilder.newBuilder()
             .maximumSize(MAX_OPEN_TABLES)
@@ -74,6 +77,10 @@ final class WriteWorker {
 
   RetryLoop retries(RetryListener listener) {
     return new RetryLoop(spec.retryPolicy(), listener, Ticker.systemTicker(), this::sleep);
+  }
+
+  WorkerShare share() {
+    return share;
   }
 
   Pacer pacer() {

@@ -64,6 +64,7 @@ public class DurableBatchesTest {
           DeliveryGuarantee.EXACTLY_ONCE,
           new LedgerSpec("//tmp/ledger", Duration.standardDays(7)),
           false,
+          1,
           false);
   private final Shared.Lease<DurableBatches> lease = DurableBatches.lease(spec);
   private final DurableBatches durable = lease.get();

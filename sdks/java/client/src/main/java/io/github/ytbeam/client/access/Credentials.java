@@ -1,4 +1,4 @@
-package io.github.ytbeam.client.http;
+package io.github.ytbeam.client.access;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableSet;
@@ -12,7 +12,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** The token, read on first use and again after it is refused, so that it can be rotated. */
-final class Credentials {
+public final class Credentials {
+  // Anything shorter is a placeholder, and masking it would cut up the words of a message.
+  private static final int MIN_SECRET_LENGTH = 6;
   private static final CharMatcher ALLOWED = CharMatcher.inRange('!', '~');
   private static final ImmutableSet<ErrorCode> REFUSALS =
       ImmutableSet.of(
@@ -26,12 +28,12 @@ final class Credentials {
   private final ReentrantLock reading = new ReentrantLock();
   private final AtomicReference<@Nullable String> cached = new AtomicReference<>();
 
-  Credentials(TokenSource source) {
+  public Credentials(TokenSource source) {
     this.source = source;
   }
 
   /** Returns the token, which is empty if there is none. */
-  String token() throws YtException, InterruptedException {
+  public String token() throws YtException, InterruptedException {
     // The source may be a secret manager, so of many concurrent calls only one asks it.
     reading.lockInterruptibly();
     try {
@@ -46,13 +48,21 @@ final class Credentials {
     }
   }
 
-  /** Makes the next call read the token again, unless that was done since this one was read. */
-  void forget(String token) {
-    cached.compareAndSet(token, null);
-  }
-
-  static boolean areRefusedBy(YtError error) {
-    return REFUSALS.stream().anyMatch(error::contains);
+  /**
+   * Returns the failure of a call, fit to be shown. If the token may be at fault, the next call
+   * reads it again, unless that was done since this one was read.
+   */
+  public YtException afterFailure(String token, YtException failure) {
+    YtError error = failure.error();
+    // A proxy hangs up on an upload that it refuses, and over TLS its reason is then lost.
+    if (REFUSALS.stream().anyMatch(error::contains)
+        || error.code() == ErrorCode.TRANSPORT_ERROR.number()) {
+      cached.compareAndSet(token, null);
+    }
+    // A server may quote the request in its error.
+    return token.length() < MIN_SECRET_LENGTH
+        ? failure
+        : new YtException(error.mapMessages(text -> text.replace(token, "<token>")));
   }
 
   private String read() throws YtException {

@@ -1,0 +1,123 @@
+package io.github.ytbeam.client.rpc;
+
+import com.google.common.base.Ticker;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Iterables;
+import io.github.ytbeam.client.Modification;
+import io.github.ytbeam.messages.GetTableMountInfoRequest;
+import io.github.ytbeam.messages.LookupRowsRequest;
+import io.github.ytbeam.messages.ModifyRowsRequest;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.rpc.WireException;
+import io.github.ytbeam.protocol.rpc.WireValue;
+import io.github.ytbeam.protocol.yson.Yson;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/** Makes the calls that carry rows, for which it keeps the tables' schemas. */
+final class RowCalls {
+  // An overwrite must null a column that was just added. The proxy answers from a cache of its own.
+  private static final Duration SCHEMA_LIFE = Duration.ofSeconds(1);
+  private static final int WRITE = 0;
+  private static final int DELETE = 1;
+
+  private record Target(String path, boolean requireSyncReplica) {}
+
+  private interface Encoding {
+    Call with(RowLayout layout) throws YtException;
+  }
+
+  private final CallSender sender;
+  private final Duration timeout;
+  private final Cache<String, RowLayout> layouts;
+
+  RowCalls(CallSender sender, Duration timeout, Ticker ticker) {
+    this.sender = sender;
+    this.timeout = timeout;
+    this.layouts = CacheBuilder.newBuilder().ticker(ticker).expireAfterWrite(SCHEMA_LIFE).build();
+  }
+
+  /** Cuts modifications into runs that one request can carry, and so keep their order for sure. */
+  static List<List<Modification>> runsOf(List<Modification> modifications) {
+    List<List<Modification>> runs = new ArrayList<>();
+    Target previous = null;
+    for (Modification modification : modifications) {
+      Target target = new Target(modification.path(), modification.requireSyncReplica());
+      if (!target.equals(previous)) {
+        runs.add(new ArrayList<>());
+      }
+      Iterables.getLast(runs).add(modification);
+      previous = target;
+    }
+    return runs;
+  }
+
+  /** Takes one of {@link #runsOf}, and a request that names its place in a transaction. */
+  Call modify(List<Modification> run, ModifyRowsRequest place)
+      throws YtException, InterruptedException {
+    Modification first = run.get(0);
+    return encode(
+        first.path(),
+        layout -> {
+          ModifyRowsRequest.Builder request =
+              place.toBuilder()
+                  .setPath(first.path())
+                  .setRequireSyncReplica(first.requireSyncReplica());
+          List<Optional<List<WireValue>>> rows = new ArrayList<>();
+          for (Modification modification : run) {
+            rows.addAll(layout.encode(modification.rows(), modification.kind()));
+            int type = modification.kind() == Modification.Kind.DELETE ? DELETE : WRITE;
+            request.addAllRowModificationTypes(
+                Collections.nCopies(modification.rows().size(), type));
+          }
+          boolean keysOnly = !request.getRowModificationTypesList().contains(WRITE);
+          return Call.of(
+              "ModifyRows", request.setRowsetDescriptor(layout.describe(keysOnly)), rows);
+        });
+  }
+
+  /** Takes a request with any timestamp and columns. */
+  Call lookup(String path, List<Yson> keys, LookupRowsRequest.Builder request)
+      throws YtException, InterruptedException {
+    return encode(
+        path,
+        layout ->
+            Call.of(
+                "LookupRows",
+                request
+                    .setPath(path)
+                    .setKeepMissingRows(true)
+                    .setRowsetDescriptor(layout.describe(/* keysOnly= */ true)),
+                layout.encode(keys, Modification.Kind.DELETE)));
+  }
+
+  /** Reads a lookup's reply. One that is too short must never pass for missing rows. */
+  static List<Optional<Yson>> found(Reply reply, List<Yson> keys) throws YtException {
+    return reply.as(
+        lookup -> {
+          List<Optional<Yson>> rows = Replies.rowsOf(lookup);
+          WireException.check(
+              rows.size() == keys.size(), "it has %d rows for %d keys", rows.size(), keys.size());
+          return rows;
+        });
+  }
+
+  private Call encode(String path, Encoding encoding) throws YtException, InterruptedException {
+    RowLayout known = layouts.getIfPresent(path);
+    if (known != null) {
+      try {
+        return encoding.with(known);
+      } catch (YtException e) {
+        layouts.invalidate(path); // The rows may be newer than the schema.
+      }
+    }
+    Call ask = Call.of("GetTableMountInfo", GetTableMountInfoRequest.newBuilder().setPath(path));
+    RowLayout fresh = new RowLayout(sender.send(ask, timeout).as(Replies::schemaOf));
+    layouts.put(path, fresh);
+    return encoding.with(fresh);
+  }
+}

@@ -1,0 +1,19 @@
+package io.github.ytbeam.runners;
+
+import org.apache.beam.sdk.options.PipelineOptions;
+
+/** What a runner tells, at launch, of how far it will spread a stage. */
+public final class Parallelism {
+  private static final String DIRECT_RUNNER = "org.apache.beam.runners.direct.DirectRunner";
+
+  private Parallelism() {}
+
+  /**
+   * Returns the most tasks that run a stage at once, 1 if all share a JVM, or 0 if that is unknown.
+   */
+  public static int of(PipelineOptions options) {
+    return options.getRunner().getName().equals(DIRECT_RUNNER)
+        ? 1
+        : FlinkOptions.of(options).map(FlinkOptions::parallelism).orElse(0);
+  }
+}
