@@ -1,6 +1,5 @@
 package io.github.ytbeam.client.http;
 
-import static io.github.ytbeam.client.http.ClientRig.PATIENCE;
 import static io.github.ytbeam.client.http.ClientRig.TABLE;
 import static io.github.ytbeam.client.http.ClientRig.assertFails;
 import static io.github.ytbeam.client.http.ClientRig.authority;
@@ -240,7 +239,7 @@ public class DiscoveryTest {
   public void aRedirectWithoutAPortMeansTheListedProxy() throws Exception {
     ClientConfig config = rig.config(controlProxy(() -> "n1.invalid").address());
     Proxies proxies =
-        new Proxies(config, rig.own(new HttpTransport(config)), PATIENCE, Ticker.systemTicker());
+        new Proxies(config, rig.own(new HttpTransport(config)), Ticker.systemTicker());
     assertEquals(
         Optional.of(new ProxyAddress(false, "n1.invalid", config.address().port())),
         proxies.vouchedFor(ProxyAddress.parse("http://n1.invalid")));

@@ -21,6 +21,7 @@ import static org.junit.Assume.assumeTrue;
 import com.google.common.base.Throwables;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.client.access.Credentials;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
