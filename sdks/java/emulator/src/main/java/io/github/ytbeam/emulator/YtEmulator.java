@@ -14,8 +14,10 @@ import io.github.ytbeam.emulator.driver.ResponseKeeper;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.fault.FaultInjector;
 import io.github.ytbeam.emulator.http.Proxies;
+import io.github.ytbeam.emulator.proxy.ProxyContext;
 import io.github.ytbeam.emulator.query.Query;
 import io.github.ytbeam.emulator.query.Selection;
+import io.github.ytbeam.emulator.rpc.RpcProxies;
 import io.github.ytbeam.emulator.store.Cluster;
 import io.github.ytbeam.emulator.store.NodePath;
 import io.github.ytbeam.emulator.store.ReplicaSet;
@@ -35,8 +37,8 @@ import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A YTsaurus cluster inside the JVM, for tests. It serves sorted dynamic tables over the HTTP API
- * on the loopback interface, and refuses by name whatever it does not implement.
+ * A YTsaurus cluster inside the JVM, for tests. It serves sorted dynamic tables over the HTTP and
+ * RPC APIs on the loopback interface, and refuses by name whatever it does not implement.
  *
  * <pre>{@code
  * try (YtEmulator emulator = YtEmulator.start()) {
@@ -59,22 +61,26 @@ public final class YtEmulator implements AutoCloseable {
   private final FaultInjector faults = new FaultInjector();
   private final Driver driver;
   private final Proxies proxies;
+  private final RpcProxies rpcProxies;
 
   private YtEmulator(Builder options) throws IOException {
     ResponseKeeper responses = new ResponseKeeper();
-    Supplier<Driver> drivers = () -> new Driver(cluster, responses);
-    Proxies.RequestLog log =
+    Supplier<Driver> drivers = () -> new Driver(cluster, responses, this::rpcProxyAddresses);
+    ProxyContext.RequestLog log =
         (command, proxy, parameters) ->
             requests.add(new YtRequestRecord(command.toString(), proxy, parameters.toString()));
     driver = drivers.get();
-    proxies =
-        Proxies.start(
-            options.port,
-            options.dataProxies,
-            new Proxies.Shared(options.token, options.tls, drivers, faults, log));
+    ProxyContext shared = new ProxyContext(options.token, options.tls, drivers, faults, log);
+    rpcProxies = new RpcProxies(options.rpcProxies, shared);
+    try {
+      proxies = new Proxies(options.port, options.dataProxies, shared);
+    } catch (IOException e) {
+      rpcProxies.close();
+      throw e;
+    }
   }
 
-  /** Starts one data proxy on a free port, with plain HTTP and no token. */
+  /** Starts one HTTP and one RPC proxy on free ports, without TLS or a token. */
   public static YtEmulator start() {
     return builder().start();
   }
@@ -96,6 +102,16 @@ public final class YtEmulator implements AutoCloseable {
   /** Kills a data proxy with its connections and transactions. {@code /hosts} still lists it. */
   public void stopDataProxy(int index) {
     proxies.stopDataProxy(index);
+  }
+
+  /** Returns the RPC proxies, stopped ones included, each such as {@code 127.0.0.1:40124}. */
+  public List<String> rpcProxyAddresses() {
+    return rpcProxies.addresses();
+  }
+
+  /** Kills an RPC proxy with its connections and transactions. Discovery still lists it. */
+  public void stopRpcProxy(int index) {
+    rpcProxies.stop(index);
   }
 
   /** Creates and mounts a dynamic table of one tablet, and creates its missing parents. */
@@ -250,6 +266,7 @@ public final class YtEmulator implements AutoCloseable {
   @Override
   public void close() {
     proxies.close();
+    rpcProxies.close();
   }
 
   private void createWithReplicas(String path, String ysonSchema, ReplicaSet replicas) {
@@ -311,6 +328,7 @@ public final class YtEmulator implements AutoCloseable {
   public static final class Builder {
     private int port;
     private int dataProxies;
+    private int rpcProxies = 1;
     private @Nullable String token;
     private @Nullable SSLContext tls;
 
@@ -330,7 +348,10 @@ public final class YtEmulator implements AutoCloseable {
       return this;
     }
 
-    /** Serves HTTPS with this context's key, whose certificate should name 127.0.0.1. */
+    /**
+     * Serves HTTPS, and RPC over TLS to a client that asks for it, with this context's key. Its
+     * certificate should name 127.0.0.1.
+     */
     public Builder withTls(SSLContext context) {
       this.tls = context;
       return this;
@@ -343,6 +364,13 @@ public final class YtEmulator implements AutoCloseable {
     public Builder withDataProxies(int n) {
       checkArgument(n > 0, "the number of data proxies must be positive, but is %s", n);
       this.dataProxies = n;
+      return this;
+    }
+
+    /** Sets the number of RPC proxies, by default 1. Each has its own port and transactions. */
+    public Builder withRpcProxies(int n) {
+      checkArgument(n > 0, "the number of RPC proxies must be positive, but is %s", n);
+      this.rpcProxies = n;
       return this;
     }
 

@@ -17,7 +17,10 @@ public final class YtRequestRecord {
     return command;
   }
 
-  /** Returns the address of the proxy, in the form of {@link YtEmulator#address}. */
+  /**
+   * Returns the address of the proxy, as in {@link YtEmulator#address} or {@link
+   * YtEmulator#rpcProxyAddresses}.
+   */
   public String proxy() {
     return proxy;
   }

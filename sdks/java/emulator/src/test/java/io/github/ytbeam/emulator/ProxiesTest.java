@@ -13,6 +13,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 
 import io.github.ytbeam.emulator.RawHttp.Response;
+import io.github.ytbeam.messages.Handshake;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -100,6 +101,21 @@ public class ProxiesTest {
   }
 
   @Test
+  public void rpcTakesUpTlsOnlyIfTheClientRequiresIt() throws Exception {
+    SSLContext tls = selfSignedContext();
+    try (YtEmulator emulator = YtEmulator.builder().withTls(tls).start();
+        RawRpc secure = new RawRpc(emulator.rpcProxyAddresses().get(0));
+        RawRpc plain = new RawRpc(emulator.rpcProxyAddresses().get(0))) {
+      assertEquals(
+          Handshake.Encryption.OPTIONAL,
+          secure.greet(Handshake.Encryption.REQUIRED).getEncryptionMode());
+      secure.startTls(tls);
+      plain.greet(Handshake.Encryption.OPTIONAL);
+      plain.commit(secure.begin()).assertOk();
+    }
+  }
+
+  @Test
   public void closingEndsHeldRequestsAndEveryThreadAndFreesThePort() throws IOException {
     YtEmulator emulator = YtEmulator.start();
     int port = URI.create(emulator.address()).getPort();
@@ -121,7 +137,7 @@ public class ProxiesTest {
     }
   }
 
-  private static List<Thread> threadsOn(int port) {
+  static List<Thread> threadsOn(int port) {
     return Thread.getAllStackTraces().keySet().stream()
         .filter(thread -> thread.getName().equals("yt-emulator-" + port))
         .toList();

@@ -9,6 +9,8 @@ import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.function.ThrowingRunnable;
 import org.junit.rules.ExternalResource;
 
@@ -25,6 +27,8 @@ final class TestCluster extends ExternalResource {
   YtEmulator emulator;
   RawHttp http;
 
+  private final List<RawRpc> rpcClients = new ArrayList<>();
+
   @Override
   protected void before() {
     emulator = YtEmulator.start();
@@ -36,6 +40,9 @@ final class TestCluster extends ExternalResource {
     emulator.close();
     try {
       http.close();
+      for (RawRpc client : rpcClients) {
+        client.close();
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -43,6 +50,13 @@ final class TestCluster extends ExternalResource {
 
   RawHttp connect() {
     return new RawHttp(emulator.address());
+  }
+
+  /** Opens a connection to the RPC proxy, which is closed after the test. */
+  RawRpc rpc() throws IOException {
+    RawRpc client = new RawRpc(emulator.rpcProxyAddresses().get(0));
+    rpcClients.add(client);
+    return client;
   }
 
   /** Creates the table, unmounted, in place of any earlier one. */

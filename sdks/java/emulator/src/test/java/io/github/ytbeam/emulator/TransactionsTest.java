@@ -126,9 +126,11 @@ public class TransactionsTest {
   public void sequenceNumbersOrderRequestsAndAGapFailsTheCommit() {
     String tx = yt.beginWriting("sequence_number=1", "{key=1;value=second}");
     yt.insert(tx + "sequence_number=0", "{key=1;value=first}").assertOk();
-    yt.insert(tx + "sequence_number=0", "{key=1;value=again}").assertFails(1, "has been used");
     yt.commit(tx).assertOk();
-    yt.commit(yt.beginWriting("sequence_number=1", "{key=2}")).assertFails(1, "0 is missing");
+    tx = yt.beginWriting("sequence_number=0", "{key=3}");
+    yt.insert(tx + "sequence_number=0", "{key=1;value=again}").assertFails(1, "has been used");
+    yt.commit(tx).assertFails(11000, "is not found");
+    yt.commit(yt.beginWriting("sequence_number=1", "{key=2}")).assertFails(101, "0 is missing");
     yt.assertTable("{key=1;value=second}");
   }
 

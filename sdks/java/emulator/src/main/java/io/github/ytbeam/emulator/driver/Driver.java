@@ -9,6 +9,7 @@ import io.github.ytbeam.protocol.yson.Yson;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Executes commands for one proxy, which has its own pool of transactions. Thread-safe. */
 public final class Driver {
@@ -18,8 +19,9 @@ public final class Driver {
   private final TableCommands tables;
   private final TransactionCommands transactions;
   private final RowCommands rows;
+  private final ProxyDiscovery discovery;
 
-  public Driver(Cluster cluster, ResponseKeeper responses) {
+  public Driver(Cluster cluster, ResponseKeeper responses, Supplier<List<String>> rpcProxies) {
     this.cluster = cluster;
     this.responses = responses;
     this.nodes = new CypressCommands(cluster.cypress());
@@ -27,6 +29,7 @@ public final class Driver {
     this.transactions =
         new TransactionCommands(cluster, new TransactionPool(Ticker.systemTicker()));
     this.rows = new RowCommands(cluster, transactions);
+    this.discovery = new ProxyDiscovery(rpcProxies);
   }
 
   /**
@@ -73,6 +76,8 @@ public final class Driver {
       case RESHARD_TABLE -> once(parameters, tables::reshard);
       case ALTER_TABLE -> once(parameters, tables::alter);
       case GET_TABLE_PIVOT_KEYS -> tables.pivotKeys(parameters);
+      case GET_TABLE_MOUNT_INFO -> rows.mountInfo(parameters);
+      case DISCOVER_PROXIES -> discovery.discover(parameters);
       case GENERATE_TIMESTAMP -> Reply.of("timestamp", Yson.unsigned(cluster.generateTimestamp()));
       case START_TRANSACTION -> transactions.start(parameters);
       case PING_TRANSACTION -> transactions.ping(parameters);

@@ -1,8 +1,11 @@
 package io.github.ytbeam.emulator.driver;
 
+import io.github.ytbeam.emulator.error.Refusal;
+import io.github.ytbeam.emulator.schema.Rowset;
+import io.github.ytbeam.emulator.store.Table;
+import io.github.ytbeam.emulator.store.Transaction;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.yson.Yson;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -29,10 +32,26 @@ public sealed interface Reply {
   }
 
   /** Rows, and the error that cut them short if there was one. */
-  record Rows(List<Yson> rows, Optional<YtError> lateError) implements Reply {
+  record Rows(Rowset rowset, Optional<YtError> lateError) implements Reply {
     @Override
     public byte[] encode(Format format) {
-      return format.writeRows(rows);
+      return format.writeRows(rowset.toYson());
+    }
+  }
+
+  /** A table as it is now. */
+  record MountInfo(Table table) implements Reply {
+    @Override
+    public byte[] encode(Format format) {
+      throw Refusal.notImplemented("get_table_mount_info other than over RPC");
+    }
+  }
+
+  /** A new transaction. */
+  record Started(Transaction transaction) implements Reply {
+    @Override
+    public byte[] encode(Format format) {
+      return Reply.of("transaction_id", Yson.of(transaction.id())).encode(format);
     }
   }
 

@@ -1,7 +1,10 @@
 package io.github.ytbeam.emulator.driver;
 
+import io.github.ytbeam.emulator.store.Modification;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One call of a command. Its input is parsed only when the command asks for it. */
 public final class Request {
@@ -9,12 +12,28 @@ public final class Request {
   private final Parameters parameters;
   private final Format inputFormat;
   private final byte[] input;
+  private final @Nullable Modification decodedRows;
 
   public Request(Command command, Parameters parameters, Format inputFormat, byte[] input) {
+    this(command, parameters, inputFormat, input, null);
+  }
+
+  /** Makes a request that came over RPC, whose rows, if it has any, need no parsing. */
+  public Request(Command command, Parameters parameters, @Nullable Modification decodedRows) {
+    this(command, parameters, Format.TEXT_YSON, new byte[0], decodedRows);
+  }
+
+  private Request(
+      Command command,
+      Parameters parameters,
+      Format inputFormat,
+      byte[] input,
+      @Nullable Modification decodedRows) {
     this.command = command;
     this.parameters = parameters;
     this.inputFormat = inputFormat;
     this.input = input;
+    this.decodedRows = decodedRows;
   }
 
   public Command command() {
@@ -30,6 +49,10 @@ public final class Request {
 
   Parameters parameters() {
     return parameters;
+  }
+
+  Optional<Modification> decodedRows() {
+    return Optional.ofNullable(decodedRows);
   }
 
   Format inputFormat() {

@@ -13,16 +13,15 @@ import io.github.ytbeam.emulator.store.LockType;
 import io.github.ytbeam.emulator.store.Modification;
 import io.github.ytbeam.emulator.store.Modification.Kind;
 import io.github.ytbeam.emulator.store.NodePath;
+import io.github.ytbeam.emulator.store.ParsedRows;
 import io.github.ytbeam.emulator.store.Table;
 import io.github.ytbeam.emulator.store.Transaction;
 import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /** The commands that write and read rows. */
 record RowCommands(Cluster cluster, TransactionCommands transactions) {
@@ -34,11 +33,14 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
     Modification modification = parseModification(request);
     Transaction transaction =
         request.commits() ? transactions.open(parameters) : transactions.require(parameters);
-    transaction.add(
-        modification,
-        parameters
-            .find("sequence_number", number -> OptionalLong.of(number.asLong()))
-            .orElse(OptionalLong.empty()));
+    if (parameters.has("sequence_number")) {
+      transaction.add(
+          modification,
+          parameters.number("sequence_number_source_id", 0),
+          parameters.require("sequence_number", Yson::asLong));
+    } else {
+      transaction.add(modification);
+    }
     if (request.commits()) {
       beforeCommit.run();
       cluster.commit(transaction);
@@ -47,6 +49,10 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
   }
 
   Modification parseModification(Request request) {
+    return request.decodedRows().orElseGet(() -> parseInput(request));
+  }
+
+  private Modification parseInput(Request request) {
     Parameters parameters = request.parameters();
     parameters.refuseUnimplemented("allow_missing_key_columns");
     NodePath path = parameters.path();
@@ -57,11 +63,11 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
     RowParser parser = new RowParser(request, schema.keyColumns());
     List<Yson[]> keys = parser.parse(false);
     if (request.command() == Command.DELETE_ROWS) {
-      return Modification.ofKeys(
+      return ParsedRows.ofKeys(
               path, Kind.DELETE, parser.columns(), keys, LockType.EXCLUSIVE, List.of())
           .withRequireSyncReplica(requireSyncReplica(parameters));
     }
-    return Modification.ofKeys(
+    return ParsedRows.ofKeys(
         path,
         Kind.LOCK,
         parser.columns(),
@@ -76,23 +82,23 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
     Parameters parameters = request.parameters();
     parameters.refuseUnimplemented("versioned", "versioned_read_options", "enable_partial_result");
     Table table = table(parameters.path());
-    TableSchema schema = table.schema();
-    RowParser parser = new RowParser(request, schema.keyColumns());
-    List<Yson[]> keys = parser.parse(false);
-    List<Column> columns =
+    Modification keys = request.decodedRows().orElseGet(() -> parseKeys(request, table));
+    List<String> names =
         parameters
             .names("column_names")
-            .map(names -> names.stream().map(name -> column(schema, name)).toList())
-            .orElse(schema.columns());
+            .orElseGet(() -> table.schema().columns().stream().map(Column::name).toList());
     boolean keepMissing = parameters.flag("keep_missing_rows", false);
     long timestamp = readTimestamp(parameters);
     Table serving = cluster.serving(table, timestamp);
-    List<Yson[]> found = cluster.lookup(serving, parser.columns(), keys, timestamp);
-    return rows(
-        Rowset.of(serving.schema(), found).toYson().stream()
-            .filter(row -> keepMissing || !row.isEntity())
-            .map(row -> row.isEntity() ? row : project(row, columns))
-            .toList());
+    List<Yson[]> found =
+        cluster.lookup(serving, keys, timestamp).stream()
+            .filter(row -> keepMissing || row.length > 0)
+            .toList();
+    return rows(Rowset.of(serving.schema(), found).project(names));
+  }
+
+  Reply mountInfo(Parameters parameters) {
+    return new Reply.MountInfo(table(parameters.path()));
   }
 
   Reply select(Parameters parameters) {
@@ -109,7 +115,7 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
             parameters.number("input_row_limit", DEFAULT_ROW_LIMIT),
             parameters.number("output_row_limit", DEFAULT_ROW_LIMIT),
             parameters.flag("fail_on_incomplete_result", true));
-    return rows(cluster.select(query, limits, readTimestamp(parameters)).toYson());
+    return rows(cluster.select(query, limits, readTimestamp(parameters)));
   }
 
   private static Modification parseWrite(Request request, NodePath path, TableSchema schema) {
@@ -120,7 +126,7 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
         "A write needs the lock type \"exclusive\" or \"shared_write\"");
     boolean aggregate = parameters.flag("aggregate", false);
     RowParser parser = new RowParser(request, schema.columns());
-    return new Modification(
+    return new ParsedRows(
         path,
         Kind.WRITE,
         parser.columns(),
@@ -132,6 +138,17 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
         lockType,
         List.of(),
         requireSyncReplica(parameters));
+  }
+
+  private static Modification parseKeys(Request request, Table table) {
+    RowParser parser = new RowParser(request, table.schema().keyColumns());
+    return ParsedRows.ofKeys(
+        request.parameters().path(),
+        Kind.LOCK,
+        parser.columns(),
+        parser.parse(false),
+        LockType.SHARED_WEAK,
+        List.of());
   }
 
   private static boolean requireSyncReplica(Parameters parameters) {
@@ -154,18 +171,7 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
         .orElseGet(() -> parameters.number("timestamp", Cluster.LATEST));
   }
 
-  private static Column column(TableSchema schema, String name) {
-    check(schema.indexOf(name) >= 0, "No such column \"%s\"", name);
-    return schema.columns().get(schema.indexOf(name));
-  }
-
-  private static Yson project(Yson row, List<Column> columns) {
-    Map<String, Yson> values = new LinkedHashMap<>();
-    columns.forEach(column -> values.put(column.name(), row.get(column.name())));
-    return Yson.of(values);
-  }
-
-  private static Reply rows(List<Yson> rows) {
+  private static Reply rows(Rowset rows) {
     return new Reply.Rows(rows, Optional.empty());
   }
 }

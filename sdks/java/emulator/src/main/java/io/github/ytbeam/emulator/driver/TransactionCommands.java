@@ -30,7 +30,7 @@ record TransactionCommands(Cluster cluster, TransactionPool pool) {
     Transaction transaction = open(parameters);
     pool.register(
         transaction, Duration.ofMillis(parameters.number("timeout", DEFAULT_TIMEOUT_MILLIS)));
-    return Reply.of("transaction_id", Yson.of(transaction.id()));
+    return new Reply.Started(transaction);
   }
 
   Reply ping(Parameters parameters) {

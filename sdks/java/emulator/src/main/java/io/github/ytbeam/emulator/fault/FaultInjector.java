@@ -6,6 +6,7 @@ import io.github.ytbeam.emulator.driver.Driver;
 import io.github.ytbeam.emulator.driver.Reply;
 import io.github.ytbeam.emulator.driver.Request;
 import io.github.ytbeam.emulator.error.Refusal;
+import io.github.ytbeam.emulator.schema.Rowset;
 import io.github.ytbeam.emulator.store.TableChanges;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtError;
@@ -72,10 +73,9 @@ public final class FaultInjector {
       return Optional.of(refuse(driver, request, refuse.error()));
     }
     if (effect instanceof Effect.FailLate late) {
-      Reply.Rows reply = (Reply.Rows) apply(driver, request);
+      Rowset all = ((Reply.Rows) apply(driver, request)).rowset();
       return Optional.of(
-          new Reply.Rows(
-              reply.rows().subList(0, reply.rows().size() / 2), Optional.of(late.error())));
+          new Reply.Rows(all.firstRows(all.rows().size() / 2), Optional.of(late.error())));
     }
     if (((Effect.Disconnect) effect).afterApplying()) {
       try {

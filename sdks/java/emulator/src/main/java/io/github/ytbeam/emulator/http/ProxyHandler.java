@@ -11,6 +11,8 @@ import io.github.ytbeam.emulator.driver.Format;
 import io.github.ytbeam.emulator.driver.Parameters;
 import io.github.ytbeam.emulator.driver.Reply;
 import io.github.ytbeam.emulator.error.Refusal;
+import io.github.ytbeam.emulator.proxy.Listener;
+import io.github.ytbeam.emulator.proxy.ProxyContext;
 import io.github.ytbeam.emulator.store.Ids;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -28,7 +30,7 @@ import org.apache.hc.core5.http.io.HttpRequestHandler;
 import org.apache.hc.core5.http.protocol.HttpContext;
 
 /** Answers the requests to one proxy. A proxy that is not a data proxy has the control role. */
-record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, Proxies.Shared shared)
+record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, ProxyContext shared)
     implements HttpRequestHandler {
   private static final String COMMANDS = "/api/v4/";
 
@@ -83,8 +85,10 @@ record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, Pr
   private void admit(Command command, IncomingRequest request, ClassicHttpResponse response)
       throws IOException {
     Parameters parameters = request.parameters();
-    shared.log().add(command, self.address(), parameters);
-    authenticate(request);
+    shared.log().add(command, addressOf(self), parameters);
+    if (command != Command.DISCOVER_PROXIES) {
+      authenticate(request);
+    }
     if (isControl() && command.isHeavy() && request.header("X-YT-Suppress-Redirect").isEmpty()) {
       turnAway(command, request, response);
       return;
@@ -134,8 +138,12 @@ record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, Pr
     } else {
       Listener target = dataProxies.get(ThreadLocalRandom.current().nextInt(dataProxies.size()));
       response.setCode(HttpStatus.SC_TEMPORARY_REDIRECT);
-      response.setHeader(HttpHeaders.LOCATION, target.address() + request.pathWithQuery());
+      response.setHeader(HttpHeaders.LOCATION, addressOf(target) + request.pathWithQuery());
     }
+  }
+
+  private String addressOf(Listener proxy) {
+    return HttpProtocol.addressOf(proxy, shared.tls());
   }
 
   private boolean isControl() {

@@ -19,6 +19,7 @@ import io.github.ytbeam.protocol.query.Operand;
 import io.github.ytbeam.protocol.query.Scope;
 import io.github.ytbeam.protocol.schema.ColumnType;
 import io.github.ytbeam.protocol.schema.ColumnType.Member;
+import io.github.ytbeam.protocol.schema.ColumnType.OptionalType;
 import io.github.ytbeam.protocol.schema.SimpleType;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.schema.ValueType;
@@ -75,8 +76,9 @@ public final class Selection {
     List<Evaluator> projection = new ArrayList<>();
     for (Named column : selected()) {
       Expression expression = definitionOf(column);
-      projection.add(scope.resolve(expression).compile());
-      columns.add(new Member(column.name(), typeOf(expression)));
+      Operand operand = scope.resolve(expression);
+      projection.add(operand.compile());
+      columns.add(new Member(column.name(), typeOf(expression, operand.type())));
     }
     Predicate<Yson[]> having = condition(scope, query.having());
     Optional<Comparator<Yson[]>> order =
@@ -145,10 +147,21 @@ public final class Selection {
         : Optional.of(Operand.slot(index, schema.columns().get(index).type().valueType()));
   }
 
-  /** Only a column keeps its logical type; anything computed is a plain YSON value. */
-  private ColumnType typeOf(Expression expression) {
+  /** Only a column keeps its logical type; anything computed has the plainest that fits. */
+  private ColumnType typeOf(Expression expression, ValueType stored) {
     int index = indexOf(expression);
-    return index < 0 ? SimpleType.YSON : schema.columns().get(index).type();
+    if (index >= 0) {
+      return schema.columns().get(index).type();
+    }
+    return switch (stored) {
+      case NULL -> SimpleType.NULL;
+      case INT64 -> new OptionalType(SimpleType.INT64);
+      case UINT64 -> new OptionalType(SimpleType.UINT64);
+      case DOUBLE -> new OptionalType(SimpleType.DOUBLE);
+      case BOOLEAN -> new OptionalType(SimpleType.BOOL);
+      case STRING -> new OptionalType(SimpleType.STRING);
+      case ANY, COMPOSITE -> new OptionalType(SimpleType.YSON);
+    };
   }
 
   private int indexOf(Expression expression) {

@@ -1,6 +1,7 @@
 package io.github.ytbeam.emulator.schema;
 
 import com.google.common.collect.Lists;
+import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.protocol.schema.ColumnType.Member;
 import io.github.ytbeam.protocol.schema.ComplexValues;
 import io.github.ytbeam.protocol.schema.TableSchema;
@@ -20,6 +21,29 @@ public record Rowset(List<Member> columns, List<Yson[]> rows) {
   public static Rowset of(TableSchema schema, List<Yson[]> rows) {
     return new Rowset(
         schema.columns().stream().map(each -> new Member(each.name(), each.type())).toList(), rows);
+  }
+
+  /** Returns these columns, in this order. */
+  public Rowset project(List<String> names) {
+    List<String> all = columns.stream().map(Member::name).toList();
+    if (names.equals(all)) {
+      return this;
+    }
+    names.forEach(name -> Refusal.check(all.contains(name), "No such column \"%s\"", name));
+    List<Integer> positions = names.stream().map(all::indexOf).toList();
+    return new Rowset(
+        positions.stream().map(columns::get).toList(),
+        rows.stream()
+            .map(
+                row ->
+                    row.length == 0
+                        ? row
+                        : positions.stream().map(i -> row[i]).toArray(Yson[]::new))
+            .toList());
+  }
+
+  public Rowset firstRows(int count) {
+    return new Rowset(columns, rows.subList(0, count));
   }
 
   /** Returns a view of the rows as clients get them: maps, or the entity for a missing row. */

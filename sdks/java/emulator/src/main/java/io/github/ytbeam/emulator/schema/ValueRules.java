@@ -12,6 +12,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.protocol.key.KeyOrder;
+import io.github.ytbeam.protocol.rpc.WireValue;
 import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.ColumnType;
 import io.github.ytbeam.protocol.schema.ComplexValues;
@@ -59,8 +60,7 @@ public final class ValueRules {
         check(KeyOrder.isComparable(value), "A key cannot contain a YSON map or attributes");
       }
     } catch (Refusal | IllegalArgumentException e) {
-      throw Refusal.from(e)
-          .within(SCHEMA_VIOLATION.number(), "Error validating column \"%s\"", column.name());
+      throw violation(column, e);
     }
     if (column.isKey() && value instanceof Yson.Float64 real && Double.isNaN(real.value())) {
       throw Refusal.of(KEY_CANNOT_BE_NAN, "Key of type \"double\" cannot be NaN");
@@ -76,6 +76,25 @@ public final class ValueRules {
           RowLimits.MAX_VALUE_BYTES);
     }
     return weight;
+  }
+
+  /** Returns the stored form of a value that came over RPC, where no type stands in for another. */
+  public static Yson fromWire(Column column, WireValue wire) {
+    if (wire.type() == ValueType.NULL) {
+      return wire.value();
+    }
+    ValueType expected = column.type().valueType();
+    try {
+      if (wire.type() != expected) {
+        throw invalidType(expected, Ascii.toLowerCase(wire.type().name()));
+      }
+      Yson value = wire.stored();
+      return expected == ValueType.ANY && value instanceof Yson.Entity && !column.isKey()
+          ? STORED_ENTITY
+          : value;
+    } catch (Refusal | IllegalArgumentException e) {
+      throw violation(column, e);
+    }
   }
 
   /** Returns whether a node is of the kind in which values of this type are stored. */
@@ -98,9 +117,7 @@ public final class ValueRules {
       return ComplexValues.mapParts(type, value, ValueRules::checked);
     }
     if (!isStoredAs(type.valueType(), value)) {
-      throw Refusal.of(
-          "Invalid type: expected \"%s\", actual \"%s\"",
-          Ascii.toLowerCase(type.valueType().name()), value.kind());
+      throw invalidType(type.valueType(), value.kind());
     }
     if (type instanceof DecimalType decimal) {
       checkDecimal(decimal, value.asBytes());
@@ -115,6 +132,16 @@ public final class ValueRules {
           "Value is out of the allowed range of type float");
     }
     return value;
+  }
+
+  private static Refusal violation(Column column, RuntimeException cause) {
+    return Refusal.from(cause)
+        .within(SCHEMA_VIOLATION.number(), "Error validating column \"%s\"", column.name());
+  }
+
+  private static Refusal invalidType(ValueType expected, String actual) {
+    return Refusal.of(
+        "Invalid type: expected \"%s\", actual \"%s\"", Ascii.toLowerCase(expected.name()), actual);
   }
 
   private static void checkRange(SimpleType type, long bits) {

@@ -86,21 +86,10 @@ public final class Cluster {
   }
 
   /** Returns a row for each key, in the keys' order. A missing row has no values. */
-  public List<Yson[]> lookup(Table table, List<String> columns, List<Yson[]> keys, long timestamp) {
-    RowValidator validator =
-        new RowValidator(
-            table,
-            Modification.ofKeys(
-                NodePath.parse(table.path()),
-                Modification.Kind.LOCK,
-                columns,
-                keys,
-                LockType.SHARED_WEAK,
-                List.of()));
+  public List<Yson[]> lookup(Table table, Modification keys, long timestamp) {
     long snapshot = snapshotAt(timestamp);
     List<Yson[]> rows = new ArrayList<>();
-    for (Yson[] key : keys) {
-      RowChange located = validator.validate(key);
+    for (RowChange located : keys.validate(table)) {
       table.checkServes(located.tablet(), State.FROZEN);
       rows.add(table.rows().lookup(located.key(), snapshot).orElse(new Yson[0]));
     }

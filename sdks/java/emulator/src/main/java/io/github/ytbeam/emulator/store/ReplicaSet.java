@@ -115,11 +115,7 @@ public final class ReplicaSet implements Role {
 
   /** Logs a commit, in which the replicas that {@link #writers} chose have taken part. */
   void append(List<Modification> requests, long timestamp) {
-    List<Modification> logged =
-        requests.stream()
-            .filter(request -> request.kind() != Modification.Kind.LOCK)
-            .filter(request -> !request.rows().isEmpty())
-            .toList();
+    List<Modification> logged = requests.stream().filter(Modification::changesRows).toList();
     if (!logged.isEmpty()) {
       log.add(new Entry(timestamp, logged));
       replicas.values().stream().filter(Replica::joinsCommits).forEach(Replica::advance);

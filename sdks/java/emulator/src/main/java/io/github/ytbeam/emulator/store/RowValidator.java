@@ -25,68 +25,72 @@ final class RowValidator {
 
   private final Table table;
   private final TableSchema schema;
-  private final Modification request;
-  private final int[] positions;
+  private final LockType lockType;
   private final int[] columnLocks;
   private final int requestLocks;
-  private final BitSet deltas = new BitSet();
 
-  RowValidator(Table table, Modification request) {
+  /** Prepares for rows that hold these lock groups, besides those of their columns. */
+  RowValidator(Table table, LockType lockType, List<String> lockGroups) {
     this.table = table;
     this.schema = table.schema();
-    this.request = request;
-    this.positions = request.columns().stream().mapToInt(this::positionOf).toArray();
+    this.lockType = lockType;
     this.columnLocks =
         schema.columns().stream()
             .mapToInt(column -> column.lock() == null ? PRIMARY_LOCK : lockOf(column.lock()))
             .toArray();
-    this.requestLocks =
-        request.kind() == Kind.DELETE
-            ? PRIMARY_LOCK
-            : request.lockGroups().stream().mapToInt(this::lockOf).reduce(0, (a, b) -> a | b);
-    for (String name : request.deltaColumns()) {
-      int position = positionOf(name);
-      check(
-          schema.columns().get(position).aggregate() != null,
-          "\"aggregate\" flag is set for value in column \"%s\" which is not aggregating",
-          name);
-      deltas.set(position);
-    }
+    this.requestLocks = lockGroups.stream().mapToInt(this::lockOf).reduce(0, (a, b) -> a | b);
   }
 
-  RowChange validate(Yson[] sent) {
-    Yson[] values = new Yson[schema.columns().size()];
-    int locks = requestLocks;
+  /** Returns the position of a column that a client may send. */
+  int positionOf(String column) {
+    int position = schema.indexOf(column);
+    check(
+        position >= 0 && !schema.columns().get(position).isComputed(),
+        "Unexpected column \"%s\"",
+        column);
+    return position;
+  }
+
+  /** Notes that a column's value is to be folded into the stored one. */
+  void markDelta(int position, BitSet deltas) {
+    Column column = schema.columns().get(position);
+    check(
+        column.aggregate() != null,
+        "\"aggregate\" flag is set for value in column \"%s\" which is not aggregating",
+        column.name());
+    deltas.set(position);
+  }
+
+  /** Takes over values in the schema's order, with a Java null for a column that was not sent. */
+  RowChange validate(Kind kind, Yson[] values, BitSet deltas) {
+    int locks = kind == Kind.DELETE ? PRIMARY_LOCK : requestLocks;
     int count = 0;
     long weight = 1;
-    for (int i = 0; i < sent.length; i++) {
-      if (sent[i] != null) {
-        Column column = schema.columns().get(positions[i]);
-        values[positions[i]] = sent[i];
-        weight += ValueRules.validate(column, sent[i]);
+    for (int i = 0; i < values.length; i++) {
+      if (values[i] != null) {
+        Column column = schema.columns().get(i);
+        weight += ValueRules.validate(column, values[i]);
         count++;
         if (!column.isKey()) {
-          check(request.kind() == Kind.WRITE, "Non-key column \"%s\" in a key", column.name());
-          locks |= columnLocks[positions[i]];
+          check(kind == Kind.WRITE, "Non-key column \"%s\" in a key", column.name());
+          locks |= columnLocks[i];
         }
       }
     }
     checkSize(count, weight);
-    checkComplete(values);
-    check(
-        request.kind() != Kind.WRITE || locks != 0,
-        "At least one non-key column must be specified");
+    checkComplete(kind, values);
+    check(kind != Kind.WRITE || locks != 0, "At least one non-key column must be specified");
     Yson[] slots = Arrays.copyOf(values, schema.keyColumns().size());
     table.layout().computedKeys().fill(slots);
     System.arraycopy(slots, 0, values, 0, slots.length);
     List<Yson> key = List.of(slots);
     return new RowChange(
-        request.kind(),
+        kind,
         key,
         table.tablets().pivots().tabletOf(key),
         Arrays.asList(values),
         deltas,
-        request.lockType(),
+        lockType,
         locks,
         weight);
   }
@@ -108,29 +112,20 @@ final class RowValidator {
     }
   }
 
-  private void checkComplete(Yson[] values) {
+  private void checkComplete(Kind kind, Yson[] values) {
     for (int i = 0; i < values.length; i++) {
       Column column = schema.columns().get(i);
       if (values[i] != null || column.isComputed()) {
         continue;
       }
       check(!column.isKey(), "Missing key column \"%s\"", column.name());
-      if (request.kind() == Kind.WRITE && column.isRequired()) {
+      if (kind == Kind.WRITE && column.isRequired()) {
         throw Refusal.of(
             MISSING_REQUIRED_COLUMN_IN_SCHEMA,
             "Missing required column \"%s\" in table schema",
             column.name());
       }
     }
-  }
-
-  private int positionOf(String column) {
-    int position = schema.indexOf(column);
-    check(
-        position >= 0 && !schema.columns().get(position).isComputed(),
-        "Unexpected column \"%s\"",
-        column);
-    return position;
   }
 
   private int lockOf(String group) {

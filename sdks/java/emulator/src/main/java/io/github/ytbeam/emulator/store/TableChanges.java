@@ -18,10 +18,7 @@ public record TableChanges(Table table, List<Modification> requests, List<RowCha
   static TableChanges validate(Table table, List<Modification> requests) {
     List<RowChange> changes = new ArrayList<>();
     try {
-      for (Modification request : requests) {
-        RowValidator validator = new RowValidator(table, request);
-        request.rows().forEach(row -> changes.add(validator.validate(row)));
-      }
+      requests.forEach(request -> changes.addAll(request.validate(table)));
     } catch (Refusal | ArithmeticException e) {
       throw Refusal.from(e).within("Error submitting rows for table %s", table.path());
     }

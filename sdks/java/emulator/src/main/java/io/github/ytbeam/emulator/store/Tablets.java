@@ -50,7 +50,7 @@ public record Tablets(Pivots pivots, List<Tablet> all) {
       return new Tablet(Ids.TABLET.next(), State.UNMOUNTED, AT_ONCE);
     }
 
-    State state() {
+    public State state() {
       if (arrived.getAsBoolean()) {
         return target;
       }

@@ -1,14 +1,13 @@
 package io.github.ytbeam.emulator.store;
 
-import static io.github.ytbeam.emulator.error.Refusal.check;
 import static io.github.ytbeam.protocol.error.ErrorCode.INVALID_TRANSACTION_STATE;
+import static io.github.ytbeam.protocol.error.ErrorCode.PROTOCOL_ERROR;
 
 import io.github.ytbeam.emulator.error.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 
 /** A tablet transaction: a snapshot to read from, and the rows that wait for its commit. */
 public final class Transaction {
@@ -18,12 +17,17 @@ public final class Transaction {
     ABORTED
   }
 
+  /** The numbered requests of one source. */
+  private static final class Sequence {
+    private final Map<Long, Modification> early = new HashMap<>();
+    private long next;
+  }
+
   private final String id;
   private final Atomicity atomicity;
   private final long startTimestamp;
   private final List<Modification> modifications = new ArrayList<>();
-  private final Map<Long, Modification> outOfOrder = new HashMap<>();
-  private long nextSequenceNumber;
+  private final Map<Long, Sequence> sequences = new HashMap<>();
   private State state = State.ACTIVE;
 
   Transaction(Atomicity atomicity, long startTimestamp) {
@@ -45,25 +49,31 @@ public final class Transaction {
     return startTimestamp;
   }
 
-  /** Buffers a request. One with a sequence number waits for those before it. */
-  public synchronized void add(Modification modification, OptionalLong sequenceNumber) {
+  public synchronized void add(Modification modification) {
     checkActive();
-    if (sequenceNumber.isEmpty()) {
-      modifications.add(modification);
-      return;
+    modifications.add(modification);
+  }
+
+  /** Buffers a request behind the earlier ones of its source. A bad number aborts everything. */
+  public synchronized void add(Modification modification, long source, long number) {
+    checkActive();
+    Sequence sequence = sequences.computeIfAbsent(source, unused -> new Sequence());
+    if (number < sequence.next || sequence.early.putIfAbsent(number, modification) != null) {
+      abort();
+      throw Refusal.of("Sequence number %d is negative or has been used", number);
     }
-    long number = sequenceNumber.getAsLong();
-    check(
-        number >= nextSequenceNumber && outOfOrder.putIfAbsent(number, modification) == null,
-        "Sequence number %d is negative or has been used",
-        number);
-    while (outOfOrder.containsKey(nextSequenceNumber)) {
-      modifications.add(outOfOrder.remove(nextSequenceNumber++));
+    while (sequence.early.containsKey(sequence.next)) {
+      modifications.add(sequence.early.remove(sequence.next++));
     }
   }
 
   public synchronized List<Modification> modifications() {
-    check(outOfOrder.isEmpty(), "Request with sequence number %d is missing", nextSequenceNumber);
+    for (Sequence sequence : sequences.values()) {
+      if (!sequence.early.isEmpty()) {
+        throw Refusal.of(
+            PROTOCOL_ERROR, "Request with sequence number %d is missing", sequence.next);
+      }
+    }
     return List.copyOf(modifications);
   }
 
@@ -80,6 +90,10 @@ public final class Transaction {
 
   synchronized boolean isCommitting() {
     return state == State.COMMITTING;
+  }
+
+  synchronized boolean isAborted() {
+    return state == State.ABORTED;
   }
 
   private void checkActive() {

@@ -12,8 +12,9 @@ import java.util.Map;
 public final class TransactionPool {
   private record Lease(Transaction transaction, Duration timeout, long renewedAt) {
     boolean hasExpired(long now) {
-      return Duration.ofNanos(now - renewedAt).compareTo(timeout) >= 0
-          && !transaction.isCommitting();
+      return transaction.isAborted()
+          || (Duration.ofNanos(now - renewedAt).compareTo(timeout) >= 0
+              && !transaction.isCommitting());
     }
   }
 
