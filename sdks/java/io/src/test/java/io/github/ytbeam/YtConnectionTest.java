@@ -7,17 +7,21 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.not;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNotSame;
+import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertSame;
 import static org.junit.Assert.assertThrows;
 
+import com.google.common.net.HostAndPort;
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.client.rpc.RpcConfig;
 import io.github.ytbeam.connection.Cluster;
 import io.github.ytbeam.connection.Shared;
 import io.github.ytbeam.connection.TokenSetting;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.rpc.Codec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,6 +58,24 @@ public class YtConnectionTest {
   }
 
   @Test
+  public void rpcOptionsCountOnlyWithThatTransportAndAFixedListOnlyForItsCluster() {
+    YtConnection http =
+        YtConnection.to("yt")
+            .withCluster("east", "east")
+            .withRpcProxies("rpc:9013")
+            .withRpcNetwork("fast")
+            .withRpcCompression()
+            .withUnencryptedRpc();
+    YtConnection rpc = SerializableUtils.clone(http.withTransport(YtTransport.RPC));
+
+    assertNull(http.resolve(null).rpc());
+    assertEquals(
+        new RpcConfig(List.of(HostAndPort.fromParts("rpc", 9013)), "fast", true, Codec.LZ4),
+        rpc.resolve(null).rpc());
+    assertEquals(new RpcConfig(List.of(), "fast", true, Codec.LZ4), rpc.resolve("east").rpc());
+  }
+
+  @Test
   public void theOptionComesBeforeTheEnvironment() {
     Map<String, String> environment = Map.of("YT_PROXY", "variable");
     assertEquals(
@@ -72,6 +94,7 @@ public class YtConnectionTest {
     assertEquals(
         new Cluster(
             address,
+            null,
             new TokenSetting.Standard(),
             true,
             null,
@@ -82,6 +105,7 @@ public class YtConnectionTest {
     assertEquals(
         new Cluster(
             address,
+            null,
             new TokenSetting.InVariable("MINE"),
             false,
             "bulk",
