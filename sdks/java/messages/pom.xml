@@ -18,7 +18,7 @@
   </description>
 
   <properties>
-    <protobuf.version>4.33.0</protobuf.version>
+    <protobuf.version>4.33.5</protobuf.version>
   </properties>
 
   <dependencies>
@@ -31,7 +31,7 @@
     <dependency>
       <groupId>at.yawk.lz4</groupId>
       <artifactId>lz4-java</artifactId>
-      <version>1.10.1</version>
+      <version>1.14.1</version>
       <optional>true</optional>
     </dependency>
   </dependencies>

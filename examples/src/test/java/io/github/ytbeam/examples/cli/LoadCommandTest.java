@@ -7,6 +7,7 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.everyItem;
+import static org.hamcrest.Matchers.hasItem;
 import static org.hamcrest.Matchers.lessThanOrEqualTo;
 import static org.hamcrest.Matchers.not;
 import static org.junit.Assert.assertArrayEquals;
@@ -16,6 +17,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtFault;
+import io.github.ytbeam.emulator.YtRequestRecord;
 import io.github.ytbeam.emulator.YtTransactionRecord;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -136,6 +138,26 @@ public class LoadCommandTest {
     assertThat(rows(), contains("1 new null"));
     assertThat(letters().get(0).get("cause").asText(), containsString("must be true or false"));
     load(lines, "--versionColumn=at", "--writeMode=UPDATE").failedWith("--writeMode=OVERWRITE");
+  }
+
+  @Test
+  public void aDeleteFlagThatCannotWorkIsNamed() throws IOException {
+    String line = "{\"id\":1,\"name\":\"A\",\"gone\":false}";
+    load(line, "--deleteFlag=gone", "--writeMode=DELETE").failedWith("deletes every line");
+    load(line, "--deleteFlag=extra").failedWith("must not be a column");
+    assertThat(
+        load(line, "--deleteFlag=goen", "--columns=id,name").err(),
+        containsString("no line has the field \"goen\""));
+  }
+
+  @Test
+  public void loadsOverRpc() throws IOException {
+    load(lines(3, "A"), "--ytTransport=RPC").succeeded();
+
+    assertEquals(expectedRows(3, "A"), rows());
+    assertThat(
+        emulator.requests().stream().map(YtRequestRecord::proxy).toList(),
+        hasItem(emulator.rpcProxyAddresses().get(0)));
   }
 
   @Test

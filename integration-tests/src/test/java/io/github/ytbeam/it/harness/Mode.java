@@ -1,5 +1,7 @@
 package io.github.ytbeam.it.harness;
 
+import io.github.ytbeam.YtOptions;
+import io.github.ytbeam.YtTransport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +22,10 @@ public enum Mode {
   FLINK_BATCH,
   FLINK_STREAMING;
 
+  /** The transport of every write that names none, from {@code -Dyt.transport}. */
+  public static final YtTransport TRANSPORT =
+      YtTransport.valueOf(System.getProperty("yt.transport", "HTTP"));
+
   public boolean isFlink() {
     return this == FLINK_BATCH || this == FLINK_STREAMING;
   }
@@ -31,6 +37,7 @@ public enum Mode {
   /** Returns options under which a failed bundle fails the job. */
   public PipelineOptions options() {
     PipelineOptions options = PipelineOptionsFactory.create();
+    options.as(YtOptions.class).setYtTransport(TRANSPORT);
     if (!isFlink()) {
       options.setRunner(DirectRunner.class);
       return options;

@@ -8,6 +8,7 @@ import static org.junit.Assert.assertNotEquals;
 
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
+import io.github.ytbeam.YtTransport;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Mode;
@@ -104,8 +105,9 @@ public class ExactlyOnceLaunchTest extends SinkTest {
   @Test
   public void aLedgerThatIsSomethingElse() {
     assertRefused(
-        counters.withLedgerTable(Counters.PATH), "is something else", "withLedgerTable()");
-    assertRefused(counters.withLedgerTable("//home/stats"), "is something else");
+        counters.withLedgerTable(Counters.PATH), "the table that is written", "withLedgerTable()");
+    assertRefused(
+        counters.withLedgerTable("//home/stats"), "is something else", "withLedgerTable()");
   }
 
   @Test
@@ -147,7 +149,10 @@ public class ExactlyOnceLaunchTest extends SinkTest {
         Balancer balancer = new Balancer(cluster.dataProxyAddresses())) {
       cluster.createTable(Counters.PATH, Counters.SCHEMA);
       YtSortedTableIO.Write<Long> scattered =
-          counters.withConnection(YtConnection.to(balancer.address()).withProxyDiscovery(false));
+          counters.withConnection(
+              YtConnection.to(balancer.address())
+                  .withTransport(YtTransport.HTTP)
+                  .withProxyDiscovery(false));
 
       assertRefused(scattered, "is a balancer", "discovery on");
       numbers(1).apply(scattered.withoutValidation());

@@ -10,6 +10,7 @@ import static org.hamcrest.Matchers.lessThan;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 
+import io.github.ytbeam.YtTransport;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.SinkTest;
@@ -59,7 +60,7 @@ public class FlinkRestoresTest extends SinkTest {
     Future<?> job = start();
     tap.allow(2);
     await("two rows are counted", () -> Counters.rowsCounted(emulator) == 2);
-    emulator.inject(YtFault.refuse(105).on("commit_transaction").skip(45));
+    emulator.inject(YtFault.refuseRow(Counters.PATH, row -> true, 105).skip(10));
     tap.open();
     assertThrows(ExecutionException.class, job::get);
 
@@ -72,10 +73,11 @@ public class FlinkRestoresTest extends SinkTest {
   }
 
   @Test
-  public void itFindsItsRunAndShardsAfterAReshard() throws IOException {
+  public void itFindsItsRunAndShardsAfterAReshardAndOnTheOtherTransport() throws IOException {
     emulator.reshardTable(Counters.PATH, 21);
+    YtTransport other = Mode.TRANSPORT == YtTransport.HTTP ? YtTransport.RPC : YtTransport.HTTP;
 
-    restore(0, counters.withMaxRowsPerBatch(17));
+    restore(0, counters.withMaxRowsPerBatch(17).withConnection(connection.withTransport(other)));
     run();
 
     Counters.assertExact(emulator, ROWS);

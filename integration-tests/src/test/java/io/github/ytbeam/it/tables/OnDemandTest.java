@@ -197,7 +197,9 @@ public class OnDemandTest extends SinkTest {
     emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
 
     assertRefusedAtLaunch(
-        () -> Orders.of(numbers(1)).apply(orders.withCreateIfNeeded(YtTableSpec.keyedBy("id", "customer"))),
+        () ->
+            Orders.of(numbers(1))
+                .apply(orders.withCreateIfNeeded(YtTableSpec.keyedBy("id", "customer"))),
         "differ only in \"customer\"");
   }
 

@@ -145,7 +145,8 @@ public class ReplicatedTest extends SinkTest {
     addReplica(west, DATA, "mode=sync");
     addReplica(east, DATA, "");
 
-    assertRefused(orders.to("east:" + DATA).withVersionColumn("customer"), "write to its chaos table");
+    assertRefused(
+        orders.to("east:" + DATA).withVersionColumn("customer"), "write to its chaos table");
   }
 
   @Test

@@ -22,8 +22,8 @@ import org.apache.beam.sdk.schemas.logicaltypes.SqlTypes;
 import org.apache.beam.sdk.values.Row;
 
 /** A table with a column of every supported type, two rows for it, and what they must become. */
-final class EveryType {
-  static final String TABLE =
+public final class EveryType {
+  public static final String TABLE =
       """
       [{name=id;type_v3=int64;sort_order=ascending};
        {name=int8;type=int8};{name=int16;type=int16};{name=int32;type=int32};
@@ -54,7 +54,7 @@ final class EveryType {
           + "]";
 
   /** The first row as YTsaurus must hold it. */
-  static final String STORED =
+  public static final String STORED =
       """
       {id=1;int8=-128;int16=32767;int32=-2147483648;int64=-9223372036854775808;
        uint8=255u;uint16=65535u;uint32=4294967295u;uint64=18446744073709551615u;
@@ -79,11 +79,11 @@ final class EveryType {
       OneOfType.create(Field.of("count", FieldType.INT32), Field.of("word", FieldType.STRING));
   private static final List<Cell> CELLS = cells();
 
-  static final Schema SCHEMA =
+  public static final Schema SCHEMA =
       CELLS.stream().map(cell -> Field.nullable(cell.name, cell.type)).collect(Schema.toSchema());
 
   /** The second row as YTsaurus must hold it. */
-  static final String STORED_NULLS =
+  public static final String STORED_NULLS =
       CELLS.stream().skip(1).map(cell -> cell.name + "=#").collect(joining(";", "{id=2;", "}"));
 
   private record Cell(String name, FieldType type, Object value) {}
@@ -91,7 +91,7 @@ final class EveryType {
   private EveryType() {}
 
   /** Returns a row of values, and a row of nulls. */
-  static List<Row> rows() {
+  public static List<Row> rows() {
     return List.of(
         Row.withSchema(SCHEMA).addValues(CELLS.stream().map(Cell::value).toList()).build(),
         Row.withSchema(SCHEMA).withFieldValue("id", 2L).build());

@@ -187,7 +187,8 @@ public class VersionsTest extends SinkTest {
     assertRefused(versioned.withTombstoneTable(History.PATH), "withTombstoneTable()");
     assertRefused(versioned.withTombstoneTable(History.PATH + "/below"), "inside a table");
     assertRefused(
-        versioned.withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE).withLedgerTable(TOMBSTONES), "two tables");
+        versioned.withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE).withLedgerTable(TOMBSTONES),
+        "two tables");
     assertRefused(versioned.to(change -> History.PATH), "withTombstoneTable()");
     assertRefusedAtLaunch(
         () ->

@@ -13,6 +13,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 
 import io.github.ytbeam.DeliveryGuarantee;
+import io.github.ytbeam.YtTransport;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Orders;
@@ -73,11 +74,14 @@ public class FaultsTest extends SinkTest {
         emulator.inject(YtFault.refuse(105).on("insert_rows").withProbability(0.5, 1));
     writeEvenAndDeleteOddIds(600);
 
-    run();
+    PipelineResult result = run();
 
     assertThat(writes.hits(), greaterThan(10));
-    assertThat(
-        requestsWith("\"update\"=%true"), greaterThan(emulator.transactions().size() - 300L));
+    if (Mode.TRANSPORT == YtTransport.HTTP) {
+      assertThat(
+          requestsWith("\"update\"=%true"), greaterThan(emulator.transactions().size() - 300L));
+    }
+    assertEquals(writes.hits(), counter(result, "retries_transport"));
     Orders.assertStored(emulator, 600, id -> id % 2 == 0);
   }
 

@@ -3,7 +3,6 @@ package io.github.ytbeam;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.auto.value.AutoValue;
 import com.google.common.base.Strings;
@@ -26,6 +25,7 @@ import java.security.cert.CertificateFactory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.display.DisplayData;
@@ -88,7 +88,7 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
     checkArgument(
         !address.isBlank(),
         "No YTsaurus cluster is given: call withConnection(), pass --ytProxy or set YT_PROXY");
-    return to(address).withDefaults(options);
+    return to(address);
   }
 
   /** Reads the token from a local file, which must exist on every worker. */
@@ -255,8 +255,7 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
     builder
         .add(DisplayData.item("address", address().toString()))
         .add(DisplayData.item("tokenSource", token().toString()))
-        .add(
-            DisplayData.item("transport", requireNonNullElse(transport(), YtTransport.HTTP).name()))
+        .addIfNotNull(DisplayData.item("transport", Objects.toString(transport(), null)))
         .addIfNotDefault(DisplayData.item("rpc", rpc().toString()), RpcConfig.DEFAULT.toString())
         .add(DisplayData.item("proxyDiscovery", proxyDiscovery()))
         .addIfNotNull(DisplayData.item("proxyRole", proxyRole()))

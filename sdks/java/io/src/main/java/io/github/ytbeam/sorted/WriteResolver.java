@@ -3,6 +3,7 @@ package io.github.ytbeam.sorted;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
@@ -105,9 +106,9 @@ record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
         write.table() != null || write.tableFn() != null,
         "No table is given: call to(\"//path/to/table\")");
     PipelineOptions options = input.getPipeline().getOptions();
-    YtConnection given = write.connection();
     YtConnection connection =
-        given == null ? YtConnection.fromOptions(options) : given.withDefaults(options);
+        requireNonNullElseGet(write.connection(), () -> YtConnection.fromOptions(options))
+            .withDefaults(options);
     YtTableSpec onDemand = write.tableSpec();
     Target target =
         new Target(

@@ -37,6 +37,7 @@ import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -70,7 +71,7 @@ final class BusConnection implements AutoCloseable {
   private final Semaphore room = new Semaphore(MAX_CALLS, /* fair= */ true);
   private final Map<Guid, Pending> calls = new ConcurrentHashMap<>();
   private final BlockingDeque<Packet> outbox = new LinkedBlockingDeque<>();
-  private volatile long heardAtNanos = System.nanoTime();
+  private final AtomicLong packetsHeard = new AtomicLong();
   private long claimedAtNanos = System.nanoTime();
   private @Nullable YtError failure;
 
@@ -170,7 +171,7 @@ final class BusConnection implements AutoCloseable {
     InputStream in = new BufferedInputStream(ready.getInputStream(), BUFFER_BYTES);
     while (true) {
       Packet packet = Packet.read(in, MAX_REPLY_BYTES);
-      heardAtNanos = System.nanoTime();
+      packetsHeard.incrementAndGet();
       if (packet.wantsAck()) {
         WireException.check(outbox.size() < 4 * MAX_CALLS, "the peer asks for acks and reads none");
         outbox.addLast(packet.ack());
@@ -243,6 +244,7 @@ final class BusConnection implements AutoCloseable {
     private final RequestHeader header;
     private final Packet request;
     private final Deadline deadline;
+    private final long packetsHeardBefore = packetsHeard.get();
     private final CompletableFuture<Answer> answer = new CompletableFuture<>();
 
     private Pending(RequestHeader header, List<byte[]> payload, Deadline deadline) {
@@ -266,7 +268,7 @@ final class BusConnection implements AutoCloseable {
         YtError timeout =
             YtError.of(
                 ErrorCode.TIMEOUT, "No reply from " + BusConnection.this + " within " + deadline);
-        if (heardAtNanos - deadline.startNanos() < 0) {
+        if (packetsHeard.get() == packetsHeardBefore) {
           // Not one packet in all that time: the peer, or the way to it, is gone.
           fail(timeout);
         }

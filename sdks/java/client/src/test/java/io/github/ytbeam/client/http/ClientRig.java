@@ -12,6 +12,8 @@ import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.client.TokenSource;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.client.rpc.RpcConfig;
+import io.github.ytbeam.client.rpc.RpcYtClient;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtRequestRecord;
 import io.github.ytbeam.protocol.error.ErrorClass;
@@ -38,21 +40,21 @@ import org.junit.function.ThrowingRunnable;
 import org.junit.rules.ExternalResource;
 
 /** Starts servers and clients, and closes them after the test. Set the options before a client. */
-final class ClientRig extends ExternalResource {
-  static final String TABLE = "//tmp/t";
-  static final Duration PATIENCE = Duration.ofSeconds(30);
+public final class ClientRig extends ExternalResource {
+  public static final String TABLE = "//tmp/t";
+  public static final Duration PATIENCE = Duration.ofSeconds(30);
 
-  TokenSource token = Optional::empty;
-  boolean discovery = true;
-  String role;
-  List<Certificate> trusted = List.of();
-  Duration connectTimeout = PATIENCE;
-  Duration requestTimeout = Duration.ofHours(1);
+  public TokenSource token = Optional::empty;
+  public boolean discovery = true;
+  public String role;
+  public List<Certificate> trusted = List.of();
+  public Duration connectTimeout = PATIENCE;
+  public Duration requestTimeout = Duration.ofHours(1);
 
   private final AtomicLong nanos = new AtomicLong();
   private final Deque<AutoCloseable> open = new ArrayDeque<>();
 
-  YtEmulator emulator(YtEmulator.Builder builder) {
+  public YtEmulator emulator(YtEmulator.Builder builder) {
     YtEmulator emulator = own(builder.start());
     emulator.createTable(
         TABLE,
@@ -70,13 +72,13 @@ final class ClientRig extends ExternalResource {
   }
 
   /** Returns a port that refuses connections, and that no other program can take meanwhile. */
-  String deadAuthority() throws IOException {
+  public String deadAuthority() throws IOException {
     Socket unused = own(new Socket());
     unused.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
     return "127.0.0.1:" + unused.getLocalPort();
   }
 
-  ClientConfig config(String address) {
+  public ClientConfig config(String address) {
     return new ClientConfig(
         ProxyAddress.parse(address),
         token,
@@ -88,15 +90,20 @@ final class ClientRig extends ExternalResource {
   }
 
   YtClient client(String address) {
-    return own(
-        new HttpYtClient(
-            config(address),
-            new Ticker() {
-              @Override
-              public long read() {
-                return nanos.get();
-              }
-            }));
+    return own(new HttpYtClient(config(address), ticker()));
+  }
+
+  public YtClient client(String address, RpcConfig rpc) {
+    return own(new RpcYtClient(config(address), rpc, ticker()));
+  }
+
+  private Ticker ticker() {
+    return new Ticker() {
+      @Override
+      public long read() {
+        return nanos.get();
+      }
+    };
   }
 
   /** Returns a client whose every request is answered by a script. */
@@ -106,11 +113,11 @@ final class ClientRig extends ExternalResource {
   }
 
   /** Moves the clock by which clients refresh their lists of proxies. */
-  void advance(Duration time) {
+  public void advance(Duration time) {
     nanos.addAndGet(time.toNanos());
   }
 
-  <T extends AutoCloseable> T own(T resource) {
+  public <T extends AutoCloseable> T own(T resource) {
     open.push(resource);
     return resource;
   }
@@ -126,56 +133,57 @@ final class ClientRig extends ExternalResource {
     }
   }
 
-  static List<Yson> rows(String fragment) {
+  public static List<Yson> rows(String fragment) {
     return YsonParser.parse("[" + fragment + "]").asList();
   }
 
-  static Modification overwrite(String fragment) {
+  public static Modification overwrite(String fragment) {
     return new Modification(TABLE, Modification.Kind.OVERWRITE, rows(fragment));
   }
 
-  static void write(YtClient client, long id) throws YtException, InterruptedException {
+  public static void write(YtClient client, long id) throws YtException, InterruptedException {
     client.commit(List.of(overwrite("{id=" + id + "}")), Atomicity.FULL);
   }
 
-  static void writeInTransaction(YtClient client, long id)
+  public static void writeInTransaction(YtClient client, long id)
       throws YtException, InterruptedException {
     client.commit(List.of(overwrite("{id=" + id + "}"), overwrite("")), Atomicity.FULL);
   }
 
   /** Writes more than the sockets' buffers hold. */
-  static void writeLargeRow(YtClient client) throws YtException, InterruptedException {
+  public static void writeLargeRow(YtClient client) throws YtException, InterruptedException {
     Yson row = Yson.of(Map.of("id", Yson.of(1), "name", Yson.of(new byte[15 << 20])));
     client.commit(
         List.of(new Modification(TABLE, Modification.Kind.OVERWRITE, List.of(row))),
         Atomicity.FULL);
   }
 
-  static List<Yson> selectIds(YtClient client) throws YtException, InterruptedException {
+  public static List<Yson> selectIds(YtClient client) throws YtException, InterruptedException {
     return client.selectRows("id from [" + TABLE + "]", Map.of());
   }
 
-  static Map<String, Yson> describe(YtClient client) throws YtException, InterruptedException {
+  public static Map<String, Yson> describe(YtClient client)
+      throws YtException, InterruptedException {
     return client.getAttributes(TABLE, List.of("type"));
   }
 
-  static List<Long> storedIds(YtEmulator emulator) {
+  public static List<Long> storedIds(YtEmulator emulator) {
     return emulator.readTable(TABLE).stream().map(row -> (Long) row.get("id")).toList();
   }
 
-  static List<Long> idsBelow(long end) {
+  public static List<Long> idsBelow(long end) {
     return LongStream.range(0, end).boxed().toList();
   }
 
-  static List<String> commands(YtEmulator emulator) {
+  public static List<String> commands(YtEmulator emulator) {
     return emulator.requests().stream().map(YtRequestRecord::command).toList();
   }
 
-  static String authority(String address) {
+  public static String authority(String address) {
     return URI.create(address).getAuthority();
   }
 
-  static YtException assertFails(ErrorClass expected, String cause, ThrowingRunnable call) {
+  public static YtException assertFails(ErrorClass expected, String cause, ThrowingRunnable call) {
     YtException failure = assertThrows(YtException.class, call);
     assertThat(failure.getMessage(), containsString(cause));
     assertEquals(failure.getMessage(), expected, failure.error().errorClass());

@@ -14,23 +14,17 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
-import com.google.common.base.Splitter;
+import io.github.ytbeam.client.Identity;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtException;
-import java.io.File;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
-import javax.net.ssl.SSLContext;
-import org.apache.hc.core5.ssl.SSLContexts;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Rule;
@@ -46,17 +40,14 @@ public class TlsTest {
   public final ClientRig rig = new ClientRig();
 
   @ClassRule public static final TemporaryFolder FOLDER = new TemporaryFolder();
-  private static final String PASSWORD = "password";
-
-  private record Identity(SSLContext context, Certificate certificate) {}
 
   private static Identity loopback;
   private static Identity otherHost;
 
   @BeforeClass
   public static void generateKeys() throws Exception {
-    loopback = selfSigned("ip:127.0.0.1");
-    otherHost = selfSigned("dns:other.invalid");
+    loopback = Identity.selfSigned(FOLDER, "ip:127.0.0.1");
+    otherHost = Identity.selfSigned(FOLDER, "dns:other.invalid");
   }
 
   @Test
@@ -153,21 +144,5 @@ public class TlsTest {
         assertFails(TRANSPORT, cause, () -> write(rig.client(emulator.address()), 0));
     assertTrue(failure.error().contains(ErrorCode.SSL_ERROR));
     assertThat(emulator.requests(), empty());
-  }
-
-  private static Identity selfSigned(String name) throws Exception {
-    File store = new File(FOLDER.newFolder(), "keys.p12");
-    List<String> command =
-        new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/keytool"));
-    command.addAll(
-        Splitter.on(' ')
-            .splitToList(
-                "-genkeypair -alias key -keyalg EC -dname CN=test -storepass " + PASSWORD));
-    command.addAll(List.of("-ext", "san=" + name, "-keystore", store.getPath()));
-    assertEquals(0, new ProcessBuilder(command).start().waitFor());
-    KeyStore keys = KeyStore.getInstance(store, PASSWORD.toCharArray());
-    return new Identity(
-        SSLContexts.custom().loadKeyMaterial(keys, PASSWORD.toCharArray()).build(),
-        keys.getCertificate("key"));
   }
 }

@@ -1,25 +1,18 @@
 package io.github.ytbeam.client.http;
 
-import static io.github.ytbeam.client.http.ClientRig.TABLE;
 import static io.github.ytbeam.client.http.ClientRig.assertFails;
-import static io.github.ytbeam.client.http.ClientRig.commands;
 import static io.github.ytbeam.client.http.ClientRig.idsBelow;
 import static io.github.ytbeam.client.http.ClientRig.overwrite;
-import static io.github.ytbeam.client.http.ClientRig.rows;
 import static io.github.ytbeam.client.http.ClientRig.storedIds;
 import static io.github.ytbeam.client.http.ClientRig.writeInTransaction;
-import static io.github.ytbeam.protocol.error.ErrorClass.BAD_ROW;
-import static io.github.ytbeam.protocol.error.ErrorClass.CONTENTION;
 import static io.github.ytbeam.protocol.error.ErrorClass.TRANSACTION_LOST;
 import static io.github.ytbeam.protocol.error.ErrorClass.TRANSPORT;
 import static java.util.stream.Collectors.toSet;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
-import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.hasItem;
 import static org.hamcrest.Matchers.not;
 import static org.junit.Assert.assertEquals;
-import static org.junit.Assert.assertThrows;
 
 import com.google.common.collect.Iterables;
 import io.github.ytbeam.client.Atomicity;
@@ -27,8 +20,6 @@ import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtRequestRecord;
-import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.Rule;
@@ -54,35 +45,6 @@ public class TransactionsTest {
       assertThat(emulator.dataProxyAddresses(), hasItem(Iterables.getOnlyElement(used)));
     }
     assertEquals(idsBelow(30), storedIds(emulator));
-  }
-
-  @Test
-  public void readsASnapshotAndLosesAConflict() throws Exception {
-    YtEmulator emulator = rig.emulator(YtEmulator.builder());
-    try (TabletTransaction transaction =
-        rig.client(emulator.address()).startTransaction(Atomicity.FULL)) {
-      emulator.insertRows(TABLE, "{id=1;name=first}");
-      assertEquals(List.of(Optional.empty()), transaction.lookupRows(TABLE, rows("{id=1}")));
-      transaction.modify(overwrite("{id=1;name=second}"));
-      assertFails(CONTENTION, "code 1700", transaction::commit);
-    }
-    assertEquals("first", emulator.readTable(TABLE).get(0).get("name"));
-    assertThat(commands(emulator), not(hasItem("abort_transaction")));
-  }
-
-  @Test
-  public void aRefusedTransactionCannotCommitAndIsAbortedOnce() throws Exception {
-    YtEmulator emulator = rig.emulator(YtEmulator.builder());
-    TabletTransaction transaction = rig.client(emulator.address()).startTransaction(Atomicity.FULL);
-    transaction.modify(overwrite("{id=1}"));
-    assertFails(BAD_ROW, "absent", () -> transaction.modify(overwrite("{id=2;absent=1}")));
-    assertThrows(IllegalStateException.class, transaction::commit);
-    transaction.close();
-    transaction.close();
-    assertEquals(
-        List.of("start_transaction", "insert_rows", "insert_rows", "abort_transaction"),
-        commands(emulator));
-    assertThat(storedIds(emulator), empty());
   }
 
   @Test

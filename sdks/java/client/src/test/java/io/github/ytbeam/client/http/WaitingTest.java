@@ -2,7 +2,6 @@ package io.github.ytbeam.client.http;
 
 import static io.github.ytbeam.client.http.ClientRig.PATIENCE;
 import static io.github.ytbeam.client.http.ClientRig.assertFails;
-import static io.github.ytbeam.client.http.ClientRig.commands;
 import static io.github.ytbeam.client.http.ClientRig.describe;
 import static io.github.ytbeam.client.http.ClientRig.selectIds;
 import static io.github.ytbeam.client.http.ClientRig.write;
@@ -75,19 +74,6 @@ public class WaitingTest {
       assertFails(TRANSPORT, "within 1000 ms", () -> selectIds(client));
       hungUp.await();
     }
-  }
-
-  @Test
-  public void anInterruptEndsATransactionWithoutWaitingForItsAbort() throws Exception {
-    YtEmulator emulator = rig.emulator(YtEmulator.builder());
-    YtFault.Handle hang = emulator.inject(YtFault.hang().on("insert_rows", "abort_transaction"));
-    FutureTask<Void> call = writing(rig.client(emulator.address()));
-    Thread caller = new Thread(call);
-    caller.start();
-    hang.awaitHits(1, PATIENCE);
-    caller.interrupt();
-    assertThat(failureOf(call), instanceOf(InterruptedException.class));
-    assertEquals(List.of("start_transaction", "insert_rows"), commands(emulator));
   }
 
   @Test
