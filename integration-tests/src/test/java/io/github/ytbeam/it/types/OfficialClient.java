@@ -5,16 +5,16 @@ import static java.util.stream.Collectors.joining;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
+import io.github.ytbeam.it.harness.Python;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 
-/** Runs {@code python/official_client.py} with the interpreter that {@code -Dyt.python} names. */
+/** Runs {@code python/official_client.py}. */
 final class OfficialClient {
   private static final HexFormat HEX = HexFormat.of();
 
@@ -23,22 +23,13 @@ final class OfficialClient {
   /** Returns the lines that the script prints. */
   static List<String> run(Path folder, String input, String... arguments)
       throws IOException, InterruptedException {
-    String python = System.getProperty("yt.python", "");
-    assertTrue(
-        "Set -Dyt.python to the absolute path of a Python that has python/requirements.txt",
-        Path.of(python).isAbsolute() && Files.isExecutable(Path.of(python)));
-    List<String> command = new ArrayList<>(List.of(python, "-I", "python/official_client.py"));
-    command.addAll(List.of(arguments));
     Path output = folder.resolve("output");
     Path errors = folder.resolve("errors");
     ProcessBuilder builder =
-        new ProcessBuilder(command)
+        Python.script(folder, "official_client.py", arguments)
             .redirectInput(Files.writeString(folder.resolve("input"), input).toFile())
             .redirectOutput(output.toFile())
             .redirectError(errors.toFile());
-    // The client obeys http_proxy and YT_* variables, and reads ~/.yt.
-    builder.environment().clear();
-    builder.environment().put("HOME", folder.toString());
 
     Process process = builder.start();
     try {

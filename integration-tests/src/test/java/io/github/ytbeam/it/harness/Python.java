@@ -1,0 +1,26 @@
+package io.github.ytbeam.it.harness;
+
+import static org.junit.Assert.assertTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The scripts in {@code python/}, under the interpreter that {@code -Dyt.python} names. */
+public final class Python {
+  private Python() {}
+
+  /** Returns a process, not yet started, that sees nothing of the user's own settings. */
+  public static ProcessBuilder script(Path home, String name, String... arguments) {
+    String python = System.getProperty("yt.python", "");
+    assertTrue(
+        "Set -Dyt.python to the absolute path of a Python that has python/requirements.txt",
+        Path.of(python).isAbsolute() && Files.isExecutable(Path.of(python)));
+    ProcessBuilder builder = new ProcessBuilder(python, "-I", "python/" + name);
+    builder.command().addAll(List.of(arguments));
+    // The client obeys http_proxy and YT_* variables, and reads ~/.yt.
+    builder.environment().clear();
+    builder.environment().put("HOME", home.toString());
+    return builder;
+  }
+}
