@@ -33,8 +33,7 @@ public class HttpRequestsIT {
 
   @Test
   public void theyHaveTheSameEffectInTheDriver() throws Exception {
-    for (Operation operation :
-        Iterables.concat(Operation.ALL, List.of(Operation.MIXED, Operation.NON_ATOMIC_READ))) {
+    for (Operation operation : Iterables.concat(Operation.ALL, List.of(Operation.MIXED))) {
       Bench.Run<HttpRequest> ours = bench.overHttp(operation);
       assertEquals(operation.name(), ours.effect(), bench.throughDriver(ours.requests()).effect());
     }

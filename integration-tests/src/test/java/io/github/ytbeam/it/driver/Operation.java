@@ -35,6 +35,7 @@ record Operation(String name, Action action) {
 
   static final List<Operation> ALL =
       List.of(
+          transaction("non-atomic read", Atomicity.NONE, true, UNLOCKED),
           commit(
               "every type",
               Atomicity.FULL,
@@ -67,13 +68,6 @@ record Operation(String name, Action action) {
           transaction("aborted transaction", Atomicity.FULL, false),
           commit(
               "non-atomic transaction", Atomicity.NONE, UNLOCKED, UNLOCKED.withoutSyncReplica()));
-
-  /**
-   * Not among {@link #ALL}, because the requests differ: the driver reads at the transaction's
-   * start, and our RPC client reads the latest rows.
-   */
-  static final Operation NON_ATOMIC_READ =
-      transaction("non-atomic read", Atomicity.NONE, true, UNLOCKED);
 
   /** Our RPC client sends this as one request, which no command of the driver can. */
   static final Operation MIXED = commit("mixed", Atomicity.FULL, DELETE, UPDATE, AGGREGATE);

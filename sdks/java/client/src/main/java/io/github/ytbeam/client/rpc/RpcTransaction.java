@@ -32,7 +32,6 @@ final class RpcTransaction implements TabletTransaction {
   private final CallSender sender;
   private final RowCalls rows;
   private final ClientConfig config;
-  private final Atomicity atomicity;
   private final HostAndPort proxy;
   private final StartTransactionResponse started;
   private long nextSequenceNumber;
@@ -56,7 +55,6 @@ final class RpcTransaction implements TabletTransaction {
     this.sender = sender;
     this.rows = rows;
     this.config = config;
-    this.atomicity = atomicity;
     this.proxy = reply.source();
     this.started = reply.as(answer -> answer.body(StartTransactionResponse.parser()));
   }
@@ -71,10 +69,10 @@ final class RpcTransaction implements TabletTransaction {
   public List<Optional<Yson>> lookupRows(String path, List<Yson> keys, List<String> columns)
       throws YtException, InterruptedException {
     beginStep();
-    LookupRowsRequest.Builder request = LookupRowsRequest.newBuilder().addAllColumns(columns);
-    if (atomicity == Atomicity.FULL) {
-      request.setTimestamp(started.getStartTimestamp());
-    }
+    LookupRowsRequest.Builder request =
+        LookupRowsRequest.newBuilder()
+            .addAllColumns(columns)
+            .setTimestamp(started.getStartTimestamp());
     List<Optional<Yson>> found =
         RowCalls.found(send(List.of(rows.lookup(path, keys, request))).get(0), keys);
     usable = true;
