@@ -7,6 +7,7 @@ import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtOptions;
+import io.github.ytbeam.YtTransport;
 import io.github.ytbeam.examples.load.InputFile;
 import io.github.ytbeam.examples.load.Line;
 import io.github.ytbeam.examples.load.LineToMutation;
@@ -57,7 +58,9 @@ final class LoadCommand {
             new LineToMutation(mode, deleteFlag.orElse(null)),
             flags.path("deadLetters").orElse(null),
             runId.orElse(null));
+    YtTransport transport = flags.choice("ytTransport", YtTransport.class).orElse(YtTransport.HTTP);
     PipelineOptions options = beamOptions(flags.rest());
+    options.as(YtOptions.class).setYtTransport(transport);
 
     InputFile lines = InputFile.scan(input);
     if (deleteFlag.isPresent()) {

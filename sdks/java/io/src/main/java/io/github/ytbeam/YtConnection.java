@@ -3,6 +3,7 @@ package io.github.ytbeam;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.auto.value.AutoValue;
 import com.google.common.base.Strings;
@@ -33,6 +34,8 @@ import org.apache.beam.sdk.transforms.display.HasDisplayData;
 import org.apache.beam.sdk.util.SerializableSupplier;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * How to reach a YTsaurus cluster.
@@ -49,6 +52,7 @@ import org.jspecify.annotations.Nullable;
 @AutoValue
 public abstract class YtConnection implements Serializable, HasDisplayData {
   private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(YtConnection.class);
   private static final int MAX_PEM_BYTES = 4 << 20;
   private static final Duration MAX_TIMEOUT = Duration.standardDays(1);
 
@@ -221,7 +225,12 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
   /** For the connectors only: fills in from the pipeline's options what was left unsaid. */
   @Internal
   public YtConnection withDefaults(PipelineOptions options) {
-    return transport() == null ? withTransport(options.as(YtOptions.class).getYtTransport()) : this;
+    YtTransport chosen =
+        requireNonNullElse(transport(), options.as(YtOptions.class).getYtTransport());
+    if (chosen == YtTransport.HTTP && !rpc().equals(RpcConfig.DEFAULT)) {
+      LOG.warn("The RPC options of {} have no effect without withTransport(YtTransport.RPC)", this);
+    }
+    return withTransport(chosen);
   }
 
   /** For the connectors only: returns the cluster that a path names, or the configured one. */

@@ -39,6 +39,11 @@ public record ProxyAddress(boolean tls, String host, int port) implements Serial
     return read(tls, hostAndPort.toLowerCase(Locale.ROOT), port);
   }
 
+  /** Reads {@code host:port}, in which the port cannot be left out. */
+  public static Optional<ProxyAddress> withPort(String hostAndPort) {
+    return read(/* tls= */ false, hostAndPort.toLowerCase(Locale.ROOT), /* defaultPort= */ 0);
+  }
+
   private static Optional<ProxyAddress> read(boolean tls, String hostAndPort, int defaultPort) {
     Matcher parts = HOST_AND_PORT.matcher(hostAndPort);
     if (!parts.matches()) {

@@ -10,7 +10,7 @@ import java.util.Optional;
 /**
  * One cluster, safe to share between threads.
  *
- * <p>A client reports what happened and never repeats a request that a proxy may have executed.
+ * <p>A client reports what happened and never repeats a change that a proxy may have executed.
  * Every call has a deadline, and ends at once when its thread is interrupted. Rows and keys are
  * YSON maps by column name, without computed columns, and each value is of its column's own type.
  */

@@ -3,7 +3,7 @@ package io.github.ytbeam.client.access;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtError;
 
-/** A proxy has certainly not executed a request, so another one may be given it. */
+/** A proxy has certainly changed nothing for a request, so another one may be given it. */
 public final class NotAcceptedException extends Exception {
   private static final long serialVersionUID = 1L;
 

@@ -141,6 +141,12 @@ final class BusConnection implements AutoCloseable {
     } catch (SSLException e) {
       fail(YtError.of(ErrorCode.SSL_ERROR, "TLS with " + this + " failed: " + e.getMessage()));
       return;
+    } catch (WireException e) {
+      fail(
+          YtError.of(
+              ErrorCode.PROTOCOL_ERROR,
+              proxy + " does not seem to be an RPC proxy's port: " + e.getMessage()));
+      return;
     } catch (IOException | RuntimeException e) {
       fail(YtError.of(ErrorCode.TRANSPORT_ERROR, "Cannot connect to " + this + ": " + e));
       return;

@@ -56,6 +56,25 @@ final class CallSender {
         .get(0);
   }
 
+  /**
+   * Like {@link #send}, for a light call that is harmless to repeat: it also leaves a proxy that
+   * fails it.
+   */
+  Reply sendRepeatable(Call call, Duration timeout) throws YtException, InterruptedException {
+    return Failover.among(
+        proxies.candidates(),
+        proxy -> {
+          try {
+            return offer(proxy, List.of(call), timeout).get(0);
+          } catch (YtException e) {
+            if (blamesProxy(e.error())) {
+              throw new NotAcceptedException(e.error());
+            }
+            throw e;
+          }
+        });
+  }
+
   /** Sends calls to one proxy without waiting in between, and returns once all have succeeded. */
   List<Reply> sendTo(HostAndPort proxy, List<Call> calls, Duration timeout)
       throws YtException, InterruptedException {

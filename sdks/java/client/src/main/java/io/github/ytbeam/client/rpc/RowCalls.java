@@ -1,27 +1,20 @@
 package io.github.ytbeam.client.rpc;
 
-import com.google.common.base.Ticker;
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Iterables;
 import io.github.ytbeam.client.Modification;
-import io.github.ytbeam.messages.GetTableMountInfoRequest;
 import io.github.ytbeam.messages.LookupRowsRequest;
 import io.github.ytbeam.messages.ModifyRowsRequest;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.rpc.WireException;
 import io.github.ytbeam.protocol.rpc.WireValue;
 import io.github.ytbeam.protocol.yson.Yson;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
-/** Makes the calls that carry rows, for which it keeps the tables' schemas. */
+/** Makes the calls that carry rows. */
 final class RowCalls {
-  // An overwrite must null a column that was just added. The proxy answers from a cache of its own.
-  private static final Duration SCHEMA_LIFE = Duration.ofSeconds(1);
   private static final int WRITE = 0;
   private static final int DELETE = 1;
 
@@ -31,14 +24,10 @@ final class RowCalls {
     Call with(RowLayout layout) throws YtException;
   }
 
-  private final CallSender sender;
-  private final Duration timeout;
-  private final Cache<String, RowLayout> layouts;
+  private final Layouts layouts;
 
-  RowCalls(CallSender sender, Duration timeout, Ticker ticker) {
-    this.sender = sender;
-    this.timeout = timeout;
-    this.layouts = CacheBuilder.newBuilder().ticker(ticker).expireAfterWrite(SCHEMA_LIFE).build();
+  RowCalls(Layouts layouts) {
+    this.layouts = layouts;
   }
 
   /** Cuts modifications into runs that one request can carry, and so keep their order for sure. */
@@ -107,17 +96,14 @@ final class RowCalls {
   }
 
   private Call encode(String path, Encoding encoding) throws YtException, InterruptedException {
-    RowLayout known = layouts.getIfPresent(path);
-    if (known != null) {
+    Optional<RowLayout> known = layouts.recent(path);
+    if (known.isPresent()) {
       try {
-        return encoding.with(known);
+        return encoding.with(known.get());
       } catch (YtException e) {
-        layouts.invalidate(path); // The rows may be newer than the schema.
+        // The rows may be newer than the schema.
       }
     }
-    Call ask = Call.of("GetTableMountInfo", GetTableMountInfoRequest.newBuilder().setPath(path));
-    RowLayout fresh = new RowLayout(sender.send(ask, timeout).as(Replies::schemaOf));
-    layouts.put(path, fresh);
-    return encoding.with(fresh);
+    return encoding.with(layouts.fetch(path));
   }
 }

@@ -1,7 +1,5 @@
 package io.github.ytbeam.client.rpc;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import com.google.common.net.HostAndPort;
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.protocol.rpc.Codec;
@@ -29,12 +27,12 @@ public record RpcConfig(
    * @throws IllegalArgumentException for anything else
    */
   public static HostAndPort parseProxy(String text) {
-    String address = text.strip();
-    checkArgument(
-        address.matches("[^/@?]+:[0-9]+"),
-        "An RPC proxy's address must be host:port with no scheme, as in rpc.example.com:9013");
-    ProxyAddress parsed = ProxyAddress.parse(address);
-    return HostAndPort.fromParts(parsed.host(), parsed.port());
+    return ProxyAddress.withPort(text.strip())
+        .map(parsed -> HostAndPort.fromParts(parsed.host(), parsed.port()))
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "An RPC proxy's address must be one host:port with no scheme, as in rpc.example.com:9013"));
   }
 
   public RpcConfig withProxies(List<HostAndPort> fixed) {

@@ -3,6 +3,7 @@ package io.github.ytbeam.client.rpc;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
+import com.google.common.collect.Comparators;
 import com.google.common.net.HostAndPort;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.ClientConfig;
@@ -27,7 +28,7 @@ import org.slf4j.LoggerFactory;
 /** A tablet transaction, with every call sent to the RPC proxy that holds it in memory. */
 final class RpcTransaction implements TabletTransaction {
   private static final Logger LOG = LoggerFactory.getLogger(RpcTransaction.class);
-  private static final Duration LEASE = Duration.ofMinutes(1);
+  private static final Duration MIN_LEASE = Duration.ofMinutes(1);
 
   private final CallSender sender;
   private final RowCalls rows;
@@ -46,12 +47,13 @@ final class RpcTransaction implements TabletTransaction {
             .setType(StartTransactionRequest.Type.TABLET)
             .setSticky(true)
             // Each write renews this lease, so a transaction needs no pings.
-            .setTimeout(MICROSECONDS.convert(LEASE))
+            .setTimeout(MICROSECONDS.convert(Comparators.max(MIN_LEASE, config.requestTimeout())))
             .setAtomicity(
                 atomicity == Atomicity.FULL
                     ? StartTransactionRequest.Atomicity.FULL
                     : StartTransactionRequest.Atomicity.NONE);
-    Reply reply = sender.send(Call.of("StartTransaction", request), config.metadataTimeout());
+    Reply reply =
+        sender.sendRepeatable(Call.of("StartTransaction", request), config.metadataTimeout());
     this.sender = sender;
     this.rows = rows;
     this.config = config;

@@ -35,7 +35,7 @@ public final class RpcYtClient implements YtClient {
     this.http = new HttpYtClient(config, ticker);
     this.proxies = new RpcProxies(config, rpc, http, ticker);
     this.sender = new CallSender(proxies, new Credentials(config.token()), rpc.codec());
-    this.rows = new RowCalls(sender, config.metadataTimeout(), ticker);
+    this.rows = new RowCalls(new Layouts(sender, config.metadataTimeout(), ticker));
   }
 
   @Override

@@ -5,6 +5,7 @@ import static io.github.ytbeam.client.http.ClientRig.TABLE;
 import static io.github.ytbeam.client.http.ClientRig.assertFails;
 import static io.github.ytbeam.client.http.ClientRig.idsBelow;
 import static io.github.ytbeam.client.http.ClientRig.overwrite;
+import static io.github.ytbeam.client.http.ClientRig.rows;
 import static io.github.ytbeam.client.http.ClientRig.selectIds;
 import static io.github.ytbeam.client.http.ClientRig.storedIds;
 import static io.github.ytbeam.client.http.ClientRig.write;
@@ -35,6 +36,7 @@ import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.emulator.YtRequestRecord;
 import io.github.ytbeam.protocol.error.YtException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -97,6 +99,46 @@ public class RpcProxiesTest {
     emulator.inject(YtFault.refuse(1725).on("select_rows").times(1));
     assertFails(OVERLOAD, "1725", () -> selectIds(client));
     assertThat(proxiesOfNextSelects(emulator, client), hasSize(2));
+  }
+
+  @Test
+  public void aProxyThatFailsBeforeAnyRowIsSentCostsNoWrite() throws Exception {
+    YtEmulator emulator = rig.emulator(YtEmulator.builder().withRpcProxies(3));
+    YtFault.Handle banned = emulator.inject(YtFault.refuse(2100).on("start_transaction").times(1));
+    YtFault.Handle broken =
+        emulator.inject(YtFault.refuse(105).on("get_table_mount_info").times(1));
+    write(rig.client(emulator.address(), RpcConfig.DEFAULT), 0);
+
+    assertEquals(2, banned.hits() + broken.hits());
+    assertEquals(idsBelow(1), storedIds(emulator));
+  }
+
+  @Test
+  public void threadsShareOneRequestForASchemaAndOutliveTheOneThatAsked() throws Exception {
+    YtEmulator emulator = rig.emulator(YtEmulator.builder());
+    YtClient client = rig.client(emulator.address(), RpcConfig.DEFAULT);
+    YtFault.Handle held = emulator.inject(YtFault.hang().on("get_table_mount_info"));
+    List<FutureTask<?>> lookups = new ArrayList<>();
+    List<Thread> threads = new ArrayList<>();
+    for (int i = 0; i < 8; i++) {
+      lookups.add(new FutureTask<>(() -> client.lookupRows(TABLE, rows("{id=1}"))));
+      threads.add(new Thread(lookups.get(i)));
+      threads.get(i).start();
+      held.awaitHits(1, PATIENCE);
+    }
+    while (!threads.stream()
+        .skip(1)
+        .allMatch(thread -> thread.getState() == Thread.State.WAITING)) {
+      Thread.onSpinWait();
+    }
+    assertEquals(1, held.hits());
+
+    threads.get(0).interrupt();
+    held.awaitHits(2, PATIENCE);
+    held.close();
+    for (FutureTask<?> lookup : lookups.subList(1, 8)) {
+      assertEquals(List.of(Optional.empty()), lookup.get());
+    }
   }
 
   @Test

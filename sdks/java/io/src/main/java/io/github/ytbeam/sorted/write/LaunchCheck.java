@@ -99,6 +99,10 @@ public final class LaunchCheck {
       ask(() -> client.startTransaction(Atomicity.FULL)).close();
       return Optional.empty();
     } catch (RetriesExhaustedException e) {
+      if (e.latest().errorClass() == ErrorClass.NEEDS_OPERATOR
+          || e.latest().contains(ErrorCode.SSL_ERROR)) {
+        throw e; // The token and TLS have remedies of their own.
+      }
       return Optional.of(
           "The RPC proxies cannot be used; check withProxyRole(), withRpcNetwork() and withRpcProxies(), use"
               + " withoutValidation() if only the workers can reach them, or use the HTTP transport. "
