@@ -1,0 +1,216 @@
+package io.github.ytbeam.random;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.auto.value.AutoValue;
+import io.github.ytbeam.YtConnection;
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Shared;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.path.RichPath;
+import io.github.ytbeam.protocol.schema.RowLimits;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.protocol.yson.YsonText;
+import java.util.List;
+import java.util.function.LongFunction;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.display.DisplayData;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.TypeDescriptors;
+
+/**
+ * Random rows, to try a pipeline or to put a cluster under load.
+ *
+ * <pre>{@code
+ * pipeline
+ *     .apply(YtRandomIO.read().fitting(yt, "//tmp/load").withRowCount(10_000_000))
+ *     .apply(YtSortedTableIO.<Row>write().withConnection(yt).to("//tmp/load"));
+ * }</pre>
+ *
+ * <p>A row follows from the options and its number alone. So a replay gives the same rows, whatever
+ * the runner and the number of partitions.
+ */
+public final class YtRandomIO {
+  private static final int MAX_PARTITIONS = 10_000;
+
+  private YtRandomIO() {}
+
+  /**
+   * Returns an endless stream of rows of 1 KiB, with the text fields {@code key} and {@code data}.
+   */
+  public static Read read() {
+    return new AutoValue_YtRandomIO_Read.Builder()
+        .setSchema("[{name=key;type=utf8;sort_order=ascending};{name=data;type=utf8}]")
+        .setSeed(0)
+        .setRowSize(1024)
+        .setKeyRange(Long.MAX_VALUE)
+        .setPartitions(3)
+        .setRowCount(Long.MAX_VALUE)
+        .setRowsPerSecond(Long.MAX_VALUE)
+        .setUnbounded(false)
+        .build();
+  }
+
+  /** See {@link YtRandomIO}. Each method returns a changed copy. */
+  @AutoValue
+  public abstract static class Read extends PTransform<PBegin, PCollection<Row>> {
+    private static final long serialVersionUID = 1L;
+
+    Read() {}
+
+    /** Makes rows that a table with this schema takes, given as text YSON. */
+    public Read withSchema(String ysonSchema) {
+      Read changed = toBuilder().setSchema(ysonSchema).build();
+      changed.rows().schema(); // Refuses a schema that no row can fit.
+      return changed;
+    }
+
+    /** Makes rows that an existing table takes. It reads the table's schema now. */
+    public Read fitting(YtConnection connection, String table) {
+      RichPath path = RichPath.parse(table);
+      try (Shared.Lease<YtClient> client = connection.resolve(path.cluster()).client()) {
+        Yson schema = client.get().getAttributes(path.path(), List.of("schema")).get("schema");
+        checkArgument(schema != null, "%s is not a table", table);
+        return withSchema(YsonText.write(schema));
+      } catch (YtException e) {
+        throw new IllegalArgumentException(
+            "Cannot read the schema of " + table + ": " + e.getMessage(), e);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new IllegalStateException("Interrupted while reading the schema of " + table, e);
+      }
+    }
+
+    /** Picks other rows. The default is 0. */
+    public Read withSeed(long seed) {
+      return toBuilder().setSeed(seed).build();
+    }
+
+    /** Ends after this many rows in all, which makes the collection bounded. */
+    public Read withRowCount(long rows) {
+      checkArgument(rows >= 0, "rowCount must not be negative, but is %s", rows);
+      return toBuilder().setRowCount(rows).build();
+    }
+
+    /**
+     * Keeps the collection unbounded in spite of {@link #withRowCount}: a stream that is drained.
+     */
+    public Read asUnbounded() {
+      return toBuilder().setUnbounded(true).build();
+    }
+
+    /** Sets how many readers can work at once, from 1 to 10,000. The default is 3. */
+    public Read withPartitions(int partitions) {
+      checkArgument(
+          partitions >= 1 && partitions <= MAX_PARTITIONS,
+          "partitions must be from 1 to %s, but is %s",
+          MAX_PARTITIONS,
+          partitions);
+      return toBuilder().setPartitions(partitions).build();
+    }
+
+    /** Limits the rate of all partitions together. Each gets an equal part. */
+    public Read withMaxRowsPerSecond(long rows) {
+      checkArgument(rows > 0, "maxRowsPerSecond must be positive, but is %s", rows);
+      return toBuilder().setRowsPerSecond(rows).build();
+    }
+
+    /**
+     * Sets about how many bytes of values a row has, up to 16 MiB. The text columns outside the key
+     * share what the others leave, so a schema without one ignores this.
+     */
+    public Read withRowSize(int bytes) {
+      checkArgument(
+          bytes > 0 && bytes <= RowLimits.MAX_VALUE_BYTES,
+          "rowSize must be from 1 byte to 16 MiB, but is %s",
+          bytes);
+      return toBuilder().setRowSize(bytes).build();
+    }
+
+    /** Draws each row's key evenly from this many. By default a key hardly ever comes twice. */
+    public Read withKeyRange(long keys) {
+      checkArgument(keys > 0, "keyRange must be positive, but is %s", keys);
+      return toBuilder().setKeyRange(keys).build();
+    }
+
+    @Override
+    public PCollection<Row> expand(PBegin begin) {
+      Numbering all = new Numbering(0, 1, rowCount(), rowsPerSecond());
+      PCollection<Long> numbers =
+          unbounded() || rowCount() == Long.MAX_VALUE
+              ? begin.apply(
+                  "Numbers",
+                  org.apache.beam.sdk.io.Read.from(new UnboundedNumbers(all, partitions())))
+              : begin.apply(
+                  "Numbers",
+                  org.apache.beam.sdk.io.Read.from(
+                      new BoundedNumbers(all, partitions(), rowSize())));
+      RandomRows rows = rows();
+      return numbers
+          .apply("Rows", MapElements.into(TypeDescriptors.rows()).via(rows::row))
+          .setRowSchema(rows.schema());
+    }
+
+    @Override
+    public void populateDisplayData(DisplayData.Builder builder) {
+      builder
+          .add(DisplayData.item("seed", seed()))
+          .add(DisplayData.item("rowSize", rowSize()))
+          .add(DisplayData.item("partitions", partitions()))
+          .addIfNotDefault(DisplayData.item("keyRange", keyRange()), Long.MAX_VALUE)
+          .addIfNotDefault(DisplayData.item("rowCount", rowCount()), Long.MAX_VALUE)
+          .addIfNotDefault(DisplayData.item("maxRowsPerSecond", rowsPerSecond()), Long.MAX_VALUE);
+    }
+
+    /** Returns the row with a number, counted from 0, so that a test can tell what to expect. */
+    public LongFunction<Row> rowByNumber() {
+      return rows()::row;
+    }
+
+    private RandomRows rows() {
+      return new RandomRows(schema(), seed(), rowSize(), keyRange());
+    }
+
+    abstract String schema();
+
+    abstract long seed();
+
+    abstract int rowSize();
+
+    abstract long keyRange();
+
+    abstract int partitions();
+
+    abstract long rowCount();
+
+    abstract long rowsPerSecond();
+
+    abstract boolean unbounded();
+
+    abstract Builder toBuilder();
+
+    @AutoValue.Builder
+    abstract static class Builder {
+      abstract Builder setSchema(String schema);
+
+      abstract Builder setSeed(long seed);
+
+      abstract Builder setRowSize(int bytes);
+
+      abstract Builder setKeyRange(long keys);
+
+      abstract Builder setPartitions(int partitions);
+
+      abstract Builder setRowCount(long rows);
+
+      abstract Builder setRowsPerSecond(long rows);
+
+      abstract Builder setUnbounded(boolean unbounded);
+
+      abstract Read build();
+    }
+  }
+}
