@@ -1,19 +1,18 @@
 package io.github.ytbeam.sorted.batch;
 
 import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import io.github.ytbeam.protocol.schema.ColumnType;
+import com.google.common.primitives.Bytes;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
-import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.sorted.model.YtWriteMode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Block {
   // The position in this list is what is stored.
-  private static final List<YtWriteMode> MODES =
+  static final List<YtWriteMode> MODES =
       List.of(YtWriteMode.UPDATE, YtWriteMode.OVERWRITE, YtWriteMode.DELETE);
 
   private final String table;
@@ -75,20 +74,22 @@ public final class Block {
 
   /** Returns the changes table by table, and in their order within each. */
   public static List<Change> unpack(List<Block> blocks) {
-    List<Change> changes = new ArrayList<>();
-    blocks.stream()
-        .sorted(comparing(Block::table))
-        .forEach(block -> changes.addAll(block.unpack()));
+    List<Change> changes = new ArrayList<>(blocks.stream().mapToInt(Block::rows).sum());
+    BlockReader reader = new BlockReader();
+    blocks.stream().sorted(comparing(Block::table)).forEach(block -> reader.read(block, changes));
     return changes;
   }
 
   /** Returns a block for each shard that has some of these rows. */
   public Map<Integer, Block> split(ToIntFunction<Change> shardOf) {
-    Map<Integer, List<Change>> shards = unpack().stream().collect(groupingBy(shardOf::applyAsInt));
+    List<Change> all = new ArrayList<>(rows);
+    BlockReader reader = new BlockReader();
+    reader.read(this, all);
+    Map<Integer, List<Change>> shards = all.stream().collect(groupingBy(shardOf::applyAsInt));
     if (shards.size() == 1) {
-      return Maps.transformValues(shards, all -> this);
+      return Maps.transformValues(shards, whole -> this);
     }
-    List<StoredColumn> columns = List.copyOf(readColumns(new YsonParser(content)).values());
+    List<StoredColumn> columns = reader.columns();
     return Maps.transformValues(shards, changes -> pack(columns, changes));
   }
 
@@ -98,55 +99,22 @@ public final class Block {
       Map<String, Yson> row = change.row();
       @Nullable Yson[] values = new Yson[columns.size()];
       Arrays.setAll(values, i -> row.get(columns.get(i).name()));
-      block.add(EncodedRow.of(columns, change.mode(), values, change.bytes()), change.window());
+      block.add(
+          new EncodedRow(columns, change.mode(), values, change.bytes(), any -> change.bytes()),
+          change.window());
     }
     return block.build();
   }
 
   public List<Change> unpack() {
-    YsonParser in = new YsonParser(content);
-    Map<Long, StoredColumn> columnsByIndex = readColumns(in);
-    List<String> windows = in.readNode().asList().stream().map(Yson::asString).toList();
-    List<Change> changes = new ArrayList<>(rows);
-    while (changes.size() < rows) {
-      YtWriteMode mode = MODES.get(readInt(in));
-      String window = windows.get(readInt(in));
-      int rowBytes = readInt(in);
-      int cells = readInt(in);
-      List<StoredColumn> columns = new ArrayList<>(cells);
-      List<Yson> values = new ArrayList<>(cells);
-      for (int i = 0; i < cells; i++) {
-        columns.add(requireNonNull(columnsByIndex.get(in.readNode().asLong())));
-        values.add(in.readNode());
-      }
-      changes.add(new Change(table, mode, columns, values, window, rowBytes));
-    }
-    return changes;
-  }
-
-  private static Map<Long, StoredColumn> readColumns(YsonParser in) {
-    Map<Long, StoredColumn> columnsByIndex = new LinkedHashMap<>();
-    for (Yson column : in.readNode().asList()) {
-      List<Yson> parts = column.asList();
-      columnsByIndex.put(
-          parts.get(0).asLong(),
-          new StoredColumn(
-              parts.get(1).asString(),
-              ColumnType.parse(parts.get(3)),
-              parts.get(2).asBoolean(),
-              parts.size() > 4 ? parts.get(4).asString() : null));
-    }
-    return columnsByIndex;
-  }
-
-  private static int readInt(YsonParser in) {
-    return Math.toIntExact(in.readNode().asLong());
+    return unpack(List.of(this));
   }
 
   /** Collects rows that were encoded for one schema. */
   public static final class Builder {
     private final String table;
     private final List<StoredColumn> columns;
+    private final Map<BitSet, byte[]> headers;
     private final BitSet usedColumns = new BitSet();
     private final Map<String, Integer> windowPositions = new LinkedHashMap<>();
     private final YsonBinary packed = new YsonBinary();
@@ -154,15 +122,23 @@ public final class Block {
     private long bytes;
 
     public Builder(String table, List<StoredColumn> columns) {
+      this(table, columns, new HashMap<>());
+    }
+
+    /**
+     * Takes a cache of headers for these columns. In a small block the header is most of the work.
+     */
+    Builder(String table, List<StoredColumn> columns, Map<BitSet, byte[]> headers) {
+      this.headers = headers;
       this.table = table;
       this.columns = columns;
     }
 
     public void add(EncodedRow row, String window) {
-      windowPositions.putIfAbsent(window, windowPositions.size());
+      int position = windowPositions.computeIfAbsent(window, first -> windowPositions.size());
       packed
           .node(Yson.of(MODES.indexOf(row.mode())))
-          .node(Yson.of(windowPositions.get(window)))
+          .node(Yson.of(position))
           .node(Yson.of(row.bytes()))
           .node(Yson.of(row.cellCount()))
           .put(row.cells());
@@ -183,13 +159,16 @@ public final class Block {
       return bytes;
     }
 
+    /** Ends the builder's use. */
     public Block build() {
-      YsonBinary content =
-          new YsonBinary()
-              .node(Yson.of(usedColumns.stream().mapToObj(this::describeColumn).toList()))
-              .node(Yson.of(windowPositions.keySet().stream().map(Yson::of).toList()))
-              .put(packed.toByteArray());
-      return new Block(table, rows, bytes, content.toByteArray());
+      byte[] header =
+          headers.computeIfAbsent(
+              usedColumns,
+              used ->
+                  YsonBinary.write(Yson.of(used.stream().mapToObj(this::describeColumn).toList())));
+      byte[] windows =
+          YsonBinary.write(Yson.of(windowPositions.keySet().stream().map(Yson::of).toList()));
+      return new Block(table, rows, bytes, Bytes.concat(header, windows, packed.toByteArray()));
     }
 
     private Yson describeColumn(int index) {

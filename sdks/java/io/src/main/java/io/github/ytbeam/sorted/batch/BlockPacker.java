@@ -1,5 +1,6 @@
 package io.github.ytbeam.sorted.batch;
 
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,10 @@ public final class BlockPacker {
   private static final long MAX_OPEN_BYTES = 16 << 20;
   private static final int MAX_OPEN_BLOCKS = 20_000;
 
-  private record OpenBlocks(List<StoredColumn> columns, Map<Integer, Block.Builder> byShard) {}
+  private record OpenBlocks(
+      List<StoredColumn> columns,
+      Map<BitSet, byte[]> headers,
+      Map<Integer, Block.Builder> byShard) {}
 
   private final BatchLimits limits;
   private final Map<String, OpenBlocks> tables = new HashMap<>();
@@ -34,7 +38,9 @@ public final class BlockPacker {
     if (open != null && open.columns() != row.columns()) {
       flush(out);
     }
-    open = tables.computeIfAbsent(table, any -> new OpenBlocks(row.columns(), new HashMap<>()));
+    open =
+        tables.computeIfAbsent(
+            table, any -> new OpenBlocks(row.columns(), new HashMap<>(), new HashMap<>()));
     Block.Builder block = open.byShard().get(shard);
     if (block != null && limits.overflows(block.rows(), block.bytes(), row.bytes())) {
       openBytes -= block.bytes();
@@ -43,7 +49,7 @@ public final class BlockPacker {
       block = null;
     }
     if (block == null) {
-      block = new Block.Builder(table, row.columns());
+      block = new Block.Builder(table, row.columns(), open.headers());
       open.byShard().put(shard, block);
       openBlocks++;
     }

@@ -4,45 +4,48 @@ import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
 import io.github.ytbeam.sorted.model.YtWriteMode;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A change that fits its table's schema. */
 public final class EncodedRow {
+  private static final int CELL_OVERHEAD = 8;
+
   private final List<StoredColumn> columns;
   private final YtWriteMode mode;
   private final @Nullable Yson[] values;
-  private final byte[] cells;
+  private final YsonBinary cells;
   private final int cellCount;
   private final int bytes;
 
+  /**
+   * Encodes values.
+   *
+   * @param weight about how many bytes they take
+   * @param bytesOf gives the row's size in a request, from that of its values alone
+   */
   EncodedRow(
       List<StoredColumn> columns,
       YtWriteMode mode,
       @Nullable Yson[] values,
-      byte[] cells,
-      int cellCount,
-      int bytes) {
+      int weight,
+      IntUnaryOperator bytesOf) {
     this.columns = columns;
     this.mode = mode;
     this.values = values;
-    this.cells = cells;
-    this.cellCount = cellCount;
-    this.bytes = bytes;
-  }
-
-  /** Encodes values whose size in a request is already known. */
-  static EncodedRow of(
-      List<StoredColumn> columns, YtWriteMode mode, @Nullable Yson[] values, int bytes) {
-    YsonBinary cells = new YsonBinary();
+    this.cells = new YsonBinary(weight + CELL_OVERHEAD * (values.length + 1));
     int count = 0;
+    int valueBytes = 0;
     for (int i = 0; i < values.length; i++) {
       Yson value = values[i];
       if (value != null) {
-        cells.node(Yson.of(i)).node(value);
+        int start = cells.node(Yson.of(i)).size();
+        valueBytes += cells.node(value).size() - start;
         count++;
       }
     }
-    return new EncodedRow(columns, mode, values, cells.toByteArray(), count, bytes);
+    this.cellCount = count;
+    this.bytes = bytesOf.applyAsInt(valueBytes);
   }
 
   /** Returns the values in schema order, with null for a column that is absent. */
@@ -64,7 +67,7 @@ public final class EncodedRow {
   }
 
   /** Returns each present column's index and value, as binary YSON. */
-  byte[] cells() {
+  YsonBinary cells() {
     return cells;
   }
 

@@ -69,9 +69,9 @@ public final class RowEncoder {
     checkComplete(values, mode);
     checkVersion(values, mode);
     if (mode == YtWriteMode.OVERWRITE && !roles.aggregates().names().isEmpty()) {
-      return pack(YtWriteMode.UPDATE, spellOutOverwrite(values));
+      return pack(YtWriteMode.UPDATE, spellOutOverwrite(values), weight);
     }
-    return pack(mode, values);
+    return pack(mode, values, weight);
   }
 
   /** An overwrite would reset the folded columns. To those, a null is a delta without effect. */
@@ -158,18 +158,16 @@ public final class RowEncoder {
     }
   }
 
-  private EncodedRow pack(YtWriteMode mode, @Nullable Yson[] values) {
-    YsonBinary cells = new YsonBinary();
-    int count = 0;
+  private EncodedRow pack(YtWriteMode mode, @Nullable Yson[] values, long weight) {
+    return new EncodedRow(
+        stored, mode, values, (int) weight, valueBytes -> valueBytes + bytesAround(values));
+  }
+
+  private int bytesAround(@Nullable Yson[] values) {
     int bytes = ROW_PUNCTUATION;
     for (int i = 0; i < values.length; i++) {
-      Yson value = values[i];
-      if (value != null) {
-        int start = cells.node(Yson.of(i)).size();
-        bytes += cells.node(value).size() - start + nameBytes[i] + CELL_PUNCTUATION;
-        count++;
-      }
+      bytes += values[i] == null ? 0 : nameBytes[i] + CELL_PUNCTUATION;
     }
-    return new EncodedRow(stored, mode, values, cells.toByteArray(), count, bytes);
+    return bytes;
   }
 }

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.github.ytbeam.client.Atomicity;
+import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.sorted.batch.BadRowException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +28,7 @@ import org.apache.beam.sdk.util.CoderUtils;
  */
 public final class ShardCloser {
   private static final int PART_BYTES = 4 << 20;
+  private static final int MAX_PARTS_IN_TRANSACTION = 1000;
   private static final SealedBatch.Coder CODER = new SealedBatch.Coder();
 
   private final ShardLog log;
@@ -91,11 +94,7 @@ public final class ShardCloser {
       return head.manifest();
     }
     String attempt = UUID.randomUUID().toString();
-    for (SealedBatch batch : pending) {
-      if (batch.sequence() >= head.next()) {
-        stage(attempt, batch);
-      }
-    }
+    stage(attempt, pending.stream().filter(batch -> batch.sequence() >= head.next()).toList());
     ShardLog.HeadChange close =
         now -> {
           if (now.manifest() != null) {
@@ -121,22 +120,43 @@ public final class ShardCloser {
     }
   }
 
-  private void stage(String attempt, SealedBatch batch) throws IOException, InterruptedException {
-    byte[] bytes = CoderUtils.encodeToByteArray(CODER, batch);
-    for (int from = 0; from < bytes.length; from += PART_BYTES) {
-      int to = Math.min(bytes.length, from + PART_BYTES);
-      Yson part =
-          Yson.of(
-              ImmutableMap.of(
-                  "data", Yson.of(Arrays.copyOfRange(bytes, from, to)),
-                  "last", Yson.of(to == bytes.length)));
-      Yson key = entries.staged(shard.index(), attempt, batch.sequence(), from / PART_BYTES);
+  /** Small parts share a transaction, since each takes a commit's latency. */
+  private void stage(String attempt, List<SealedBatch> batches)
+      throws IOException, InterruptedException {
+    Map<Yson, Yson> parts = new LinkedHashMap<>();
+    int held = 0;
+    for (SealedBatch batch : batches) {
+      byte[] bytes = CoderUtils.encodeToByteArray(CODER, batch);
+      for (int from = 0; from < bytes.length; from += PART_BYTES) {
+        int to = Math.min(bytes.length, from + PART_BYTES);
+        if (held + to - from > PART_BYTES || parts.size() == MAX_PARTS_IN_TRANSACTION) {
+          flush(parts);
+          held = 0;
+        }
+        parts.put(
+            entries.staged(shard.index(), attempt, batch.sequence(), from / PART_BYTES),
+            Yson.of(
+                ImmutableMap.of(
+                    "data",
+                    Yson.of(Arrays.copyOfRange(bytes, from, to)),
+                    "last",
+                    Yson.of(to == bytes.length))));
+        held += to - from;
+      }
+    }
+    flush(parts);
+  }
+
+  private void flush(Map<Yson, Yson> parts) throws IOException, InterruptedException {
+    if (!parts.isEmpty()) {
+      List<Modification> write = List.of(entries.write(parts));
       log.retried(
           "stage " + name(),
           () -> {
-            client.commit(List.of(entries.write(Map.of(key, part))), Atomicity.FULL);
-            return key;
+            client.commit(write, Atomicity.FULL);
+            return true;
           });
+      parts.clear();
     }
   }
 

@@ -2,7 +2,9 @@ package io.github.ytbeam.sorted.write;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Throwables;
@@ -27,6 +29,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
+import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,6 +119,14 @@ final class DurableBatches {
 
   synchronized boolean isCommitting(ShardId shard) {
     return active.containsKey(shard);
+  }
+
+  /** Waits for a shard's commits from here to end, but only so long: one may never be answered. */
+  synchronized void awaitIdle(ShardId shard, Duration patience) throws InterruptedException {
+    long end = System.nanoTime() + MILLISECONDS.toNanos(patience.getMillis());
+    while (isCommitting(shard) && end - System.nanoTime() > 0) {
+      NANOSECONDS.timedWait(this, end - System.nanoTime());
+    }
   }
 
   boolean hasMarker(ShardId shard, long sequence) {

@@ -54,6 +54,10 @@ final class OpenTable {
             Ticker.systemTicker());
   }
 
+  String table() {
+    return table;
+  }
+
   TableCache cache() {
     return cache;
   }

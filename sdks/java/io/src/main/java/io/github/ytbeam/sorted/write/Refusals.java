@@ -54,7 +54,9 @@ final class Refusals {
   Optional<YtError> ofOutdatedValues(List<Change> batch, SortedTable table)
       throws YtException, InterruptedException {
     Set<StoredColumn> columns = Sets.newIdentityHashSet();
-    batch.forEach(change -> columns.addAll(change.columns()));
+    Set<List<StoredColumn>> shapes = Sets.newIdentityHashSet();
+    batch.forEach(change -> shapes.add(change.columns()));
+    shapes.forEach(columns::addAll);
     // The block may be the newer of the two, if another worker encoded it.
     return outdated(columns, table.schema()).isEmpty()
         ? Optional.empty()

@@ -51,6 +51,7 @@ final class SealFn extends CommittingFn<KV<ShardId, Iterable<Block>>> {
   private static final String WATCH = "watch";
   private static final String CHECK = "check";
   private static final Duration CHECK_PERIOD = Duration.millis(250);
+  private static final Duration CLOSE_PATIENCE = Duration.standardSeconds(5);
   private static final Duration BASE_PATIENCE = Duration.standardSeconds(2);
 
   private final RunSeed seed;
@@ -187,6 +188,8 @@ final class SealFn extends CommittingFn<KV<ShardId, Iterable<Block>>> {
         pending.stream().mapToLong(SealedBatch::bytes).sum(),
         GlobalWindow.INSTANCE.maxTimestamp(),
         () -> {
+          // Closing would conflict with these commits, and wait out a backoff.
+          durable().awaitIdle(shard, CLOSE_PATIENCE);
           Outcome outcome = new Outcome(spec, metrics);
           new ShardCloser(worker().logOf(shard, metrics))
               .close(

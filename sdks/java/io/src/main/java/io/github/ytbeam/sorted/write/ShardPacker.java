@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.joda.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Packs mutations into blocks by table and shard. */
 final class ShardPacker {
@@ -24,6 +25,7 @@ final class ShardPacker {
   private final RetryLoop retries;
   private final BlockPacker blocks;
   private long bundleStart;
+  private @Nullable OpenTable latest;
 
   ShardPacker(WriteSpec spec, WriteWorker worker, RetryListener listener) {
     this.spec = spec;
@@ -34,12 +36,13 @@ final class ShardPacker {
 
   void startBundle() {
     bundleStart = System.nanoTime();
+    latest = null;
   }
 
   /** Takes the table as {@link Change#table} gives it. */
   void add(String table, YtMutation mutation, String window, BiConsumer<Integer, Block> out)
       throws IOException, InterruptedException, BadRowException {
-    OpenTable open = worker.table(table);
+    OpenTable open = tableOf(table);
     TableCache cache = open.cache();
     if (!open.isKnown()) {
       Optional<String> unfit = retries.run(reading(table), () -> open.open(recently(cache)));
@@ -84,6 +87,14 @@ final class ShardPacker {
           spec.target().nameOf(table), "its computed key has no value: " + e.getMessage(), null);
     }
     blocks.add(table, shard, row, window, out);
+  }
+
+  /** The worker's cache records each read, which is too dear for every row. */
+  private OpenTable tableOf(String table) {
+    if (latest == null || !latest.table().equals(table)) {
+      latest = worker.table(table);
+    }
+    return latest;
   }
 
   private long recently(TableCache cache) {

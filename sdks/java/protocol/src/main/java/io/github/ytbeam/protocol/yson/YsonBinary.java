@@ -15,8 +15,19 @@ public final class YsonBinary {
   static final int TRUE = 0x05;
   static final int UINT64 = 0x06;
 
-  private byte[] buffer = new byte[128];
+  private static final int MAX_VARINT_BYTES = 10;
+  private static final int MAX_GUESS_BYTES = 1 << 20;
+
+  private byte[] buffer;
   private int size;
+
+  public YsonBinary() {
+    this(128);
+  }
+
+  public YsonBinary(int expectedBytes) {
+    buffer = new byte[expectedBytes];
+  }
 
   public static byte[] write(Yson node) {
     return new YsonBinary().node(node).toByteArray();
@@ -25,8 +36,13 @@ public final class YsonBinary {
   /** Writes a list fragment, the form in which rows travel. */
   public static byte[] writeFragment(List<Yson> items) {
     YsonBinary out = new YsonBinary();
-    out.items(items);
-    return out.toByteArray();
+    if (items.size() > 1) {
+      // Rows tend to be alike, and growing step by step would copy them several times.
+      out.items(items.subList(0, 1));
+      out.reserve((int) Math.min(MAX_GUESS_BYTES, out.size * 9L / 8 * items.size()));
+      return out.items(items.subList(1, items.size())).toByteArray();
+    }
+    return out.items(items).toByteArray();
   }
 
   public YsonBinary node(Yson node) {
@@ -65,10 +81,12 @@ public final class YsonBinary {
 
   /** Appends bytes as they are. */
   public YsonBinary put(byte[] bytes) {
-    reserve(bytes.length);
-    System.arraycopy(bytes, 0, buffer, size, bytes.length);
-    size += bytes.length;
-    return this;
+    return put(bytes, bytes.length);
+  }
+
+  /** Appends all that another buffer holds. */
+  public YsonBinary put(YsonBinary other) {
+    return put(other.buffer, other.size);
   }
 
   public int size() {
@@ -77,6 +95,13 @@ public final class YsonBinary {
 
   public byte[] toByteArray() {
     return Arrays.copyOf(buffer, size);
+  }
+
+  private YsonBinary put(byte[] bytes, int length) {
+    reserve(length);
+    System.arraycopy(bytes, 0, buffer, size, length);
+    size += length;
+    return this;
   }
 
   private YsonBinary items(List<Yson> items) {
@@ -96,12 +121,14 @@ public final class YsonBinary {
   }
 
   private YsonBinary varint(long value) {
+    reserve(MAX_VARINT_BYTES);
     long rest = value;
     while ((rest & ~0x7fL) != 0) {
-      put((int) rest | 0x80);
+      buffer[size++] = (byte) (rest | 0x80);
       rest >>>= 7;
     }
-    return put((int) rest);
+    buffer[size++] = (byte) rest;
+    return this;
   }
 
   private static long zigzag(long value) {

@@ -77,6 +77,14 @@ public final class YsonParser {
     return skip('<') ? entries('>', 1) : Map.of();
   }
 
+  /** Passes over some bytes if they come next, such as a node that has been read before. */
+  public boolean skip(byte[] known) {
+    int end = Math.min(input.length, position + known.length);
+    boolean found = Arrays.equals(input, position, end, known, 0, known.length);
+    position = found ? end : position;
+    return found;
+  }
+
   public boolean atEnd() {
     return peek() == END;
   }
