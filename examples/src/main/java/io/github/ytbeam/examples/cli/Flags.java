@@ -47,6 +47,13 @@ final class Flags {
     return Optional.of(argument.substring(prefix.length()));
   }
 
+  /** Takes an option that has no value. */
+  boolean isSet(String name) {
+    String argument = argumentsByName.remove(name);
+    checkArgument(argument == null || argument.equals("--" + name), "--%s takes no value", name);
+    return argument != null;
+  }
+
   Optional<Path> path(String name) {
     // A shell does not expand the tilde in --name=~/file.
     return text(name)

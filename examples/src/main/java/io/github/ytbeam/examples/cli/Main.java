@@ -28,6 +28,7 @@ public final class Main {
       switch (args.get(0)) {
         case "quickstart" -> QuickstartCommand.run(flags, out, err);
         case "load" -> LoadCommand.run(flags, out, err);
+        case "benchmark" -> BenchmarkCommand.run(flags, out, err);
         case "emulator" -> EmulatorCommand.run(flags, out);
         case "classpath" -> {
           flags.refuseRest();

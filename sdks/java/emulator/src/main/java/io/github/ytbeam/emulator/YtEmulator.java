@@ -222,6 +222,17 @@ public final class YtEmulator implements AutoCloseable {
                     Query.parse(query, Map.of()), Selection.Limits.NONE, Cluster.LATEST)));
   }
 
+  /**
+   * Makes a table count the rows of later commits and not keep them, for a load test. They are
+   * still parsed and validated, but cannot conflict. This lasts until the table's schema changes.
+   */
+  public YtRowTally discardRows(String path) {
+    Table table = table(path);
+    YtRowTally tally = new YtRowTally(table.schema());
+    table.rows().divertTo(tally::add);
+    return tally;
+  }
+
   /** Returns the latest 100,000 commits in order, empty ones and {@link #insertRows} included. */
   public List<YtTransactionRecord> transactions() {
     return transactions.snapshot();

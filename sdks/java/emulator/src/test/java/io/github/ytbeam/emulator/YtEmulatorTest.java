@@ -12,6 +12,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertThrows;
 
+import io.github.ytbeam.protocol.key.FarmHash;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -29,6 +30,26 @@ public class YtEmulatorTest {
   private static final String HASHED =
       "[{name=hash;type=uint64;sort_order=ascending;expression=\"farm_hash(id)\"};"
           + "{name=id;type=uint64;sort_order=ascending};{name=v;type=string}]";
+
+  @Test
+  public void discardedRowsAreValidatedAndCountedButNotKept() {
+    try (YtEmulator counting = YtEmulator.start()) {
+      counting.createTable(
+          "//tmp/load", "[{name=id;type=int64;sort_order=ascending};{name=v;type=string}]");
+      YtRowTally tally = counting.discardRows("//tmp/load");
+      counting.insertRows("//tmp/load", "{id=1;v=a};{id=2;v=b}");
+      assertThrows(
+          IllegalArgumentException.class,
+          () -> counting.insertRows("//tmp/load", "{id=3;v=c};{id=4;v=0.5}"));
+
+      assertEquals(List.of(), counting.readTable("//tmp/load"));
+      assertEquals(2, tally.rows());
+      assertEquals(
+          FarmHash.of(List.of(Yson.of(1), Yson.of("a")))
+              + FarmHash.of(List.of(Yson.of(2), Yson.of("b"))),
+          tally.checksum());
+    }
+  }
 
   @Test
   public void aTableIsCreatedFilledAndReadInALineEach() {

@@ -1,5 +1,7 @@
 package io.github.ytbeam.emulator.store;
 
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import com.google.common.collect.Lists;
 import io.github.ytbeam.emulator.schema.Aggregate;
 import io.github.ytbeam.protocol.key.KeyOrder;
@@ -18,6 +20,7 @@ import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +49,7 @@ public final class SortedRows {
   // Keys are put in order by the next scan. A sorted map made commits several times slower.
   private final Queue<List<Yson>> unsortedKeys = new ConcurrentLinkedQueue<>();
   private final List<List<Yson>> sortedKeys = new ArrayList<>();
+  private volatile @Nullable Consumer<RowChange> diversion;
 
   SortedRows(TableSchema schema) {
     this.schema = schema;
@@ -84,7 +88,17 @@ public final class SortedRows {
     return OptionalLong.empty();
   }
 
+  /** Hands later changes over instead of applying them. */
+  public void divertTo(Consumer<RowChange> taker) {
+    diversion = taker;
+  }
+
   void apply(RowChange change, long timestamp) {
+    Consumer<RowChange> taker = diversion;
+    if (taker != null) {
+      taker.accept(change);
+      return;
+    }
     Version previous = newest(change.key());
     byte[] stored = previous == null ? null : previous.values();
     byte[] values =

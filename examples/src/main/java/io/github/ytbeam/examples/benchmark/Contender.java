@@ -1,0 +1,31 @@
+package io.github.ytbeam.examples.benchmark;
+
+import io.github.ytbeam.YtTransport;
+
+/** One way to dispose of a number of rows, under some conditions. */
+record Contender(Kind kind, YtTransport transport, Scenario scenario, long rows) {
+  enum Kind {
+    LIMIT("limit: no sink"),
+    AT_LEAST_ONCE("ytbeam"),
+    EXACTLY_ONCE("ytbeam, exactly once"),
+    BASELINE("baseline, default bundles"),
+    BASELINE_LARGE("baseline, bundles of 99,000"),
+    BASELINE_SMALL("baseline, bundles of 10,000"),
+    OUR_CLIENT("ytbeam's client alone"),
+    PYTHON_CLIENT("official Python client");
+
+    private final String label;
+
+    Kind(String label) {
+      this.label = label;
+    }
+  }
+
+  Contender withRows(long count) {
+    return new Contender(kind, transport, scenario, count);
+  }
+
+  String name() {
+    return kind == Kind.LIMIT ? kind.label : kind.label + ", " + transport;
+  }
+}
