@@ -133,6 +133,18 @@ public class DurableBatchesTest {
   }
 
   @Test
+  public void aClosingShardWaitsForItsCommitsButNotForEver() throws Exception {
+    YtFault.Handle unanswered = emulator.inject(YtFault.hang());
+    durable.add(shard, batches.get(0));
+    durable.awaitIdle(shard, Duration.millis(10));
+    assertThat(emulator.readTable(Counters.PATH), empty());
+
+    unanswered.close();
+    durable.awaitIdle(shard, Duration.standardMinutes(1));
+    assertThat(emulator.readTable(Counters.PATH), hasSize(1));
+  }
+
+  @Test
   public void aFailureInTheBackgroundReachesTheInput() {
     emulator.execute("remove", "{path=\"//tmp/ledger\"}");
     batches.forEach(batch -> durable.add(shard, batch));
