@@ -1,14 +1,14 @@
 package io.github.ytbeam.examples.benchmark;
 
 import static com.google.common.base.Preconditions.checkState;
+import static com.google.common.io.Files.fileTraverser;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.examples.load.RunnerDefaults;
 import io.github.ytbeam.sorted.YtSortedTableIO;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +42,8 @@ final class PipelineRun {
     try {
       return run(Pipeline.create(options(contender, checkpoints)), contender, connection, server);
     } finally {
-      MoreFiles.deleteRecursively(checkpoints, RecursiveDeleteOption.ALLOW_INSECURE);
+      // Flink may still be deleting files there itself, which this traversal tolerates.
+      fileTraverser().depthFirstPostOrder(checkpoints.toFile()).forEach(File::delete);
     }
   }
 
