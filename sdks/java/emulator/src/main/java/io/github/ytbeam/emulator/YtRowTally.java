@@ -32,7 +32,7 @@ public final class YtRowTally {
   }
 
   synchronized void add(RowChange change) {
-    List<Yson> sent = new ArrayList<>();
+    List<Yson> sent = new ArrayList<>(schema.columns().size());
     for (int i = 0; i < schema.columns().size(); i++) {
       Yson value = change.value(i);
       if (value != null && !schema.columns().get(i).isComputed()) {

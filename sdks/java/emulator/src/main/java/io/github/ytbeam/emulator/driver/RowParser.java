@@ -13,7 +13,6 @@ import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Turns a request's input into rows in their stored form. It refuses only what a proxy's parser
@@ -72,13 +71,16 @@ final class RowParser {
     for (int i = 0; i < nullIfAbsent; i++) {
       row[i] = Yson.entity();
     }
-    for (Map.Entry<String, Yson> entry : input.asMap().entrySet()) {
-      int index = schema.indexOf(entry.getKey());
-      if (index < 0) {
-        throw Refusal.of(SCHEMA_VIOLATION, "No column \"%s\" in table schema", entry.getKey());
-      }
-      row[index] = parseValue(schema.columns().get(index), entry.getValue());
-    }
+    input
+        .asMap()
+        .forEach(
+            (name, value) -> {
+              int index = schema.indexOf(name);
+              if (index < 0) {
+                throw Refusal.of(SCHEMA_VIOLATION, "No column \"%s\" in table schema", name);
+              }
+              row[index] = parseValue(schema.columns().get(index), value);
+            });
     return row;
   }
 

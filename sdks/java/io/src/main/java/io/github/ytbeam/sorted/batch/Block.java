@@ -137,10 +137,10 @@ public final class Block {
     public void add(EncodedRow row, String window) {
       int position = windowPositions.computeIfAbsent(window, first -> windowPositions.size());
       packed
-          .node(Yson.of(MODES.indexOf(row.mode())))
-          .node(Yson.of(position))
-          .node(Yson.of(row.bytes()))
-          .node(Yson.of(row.cellCount()))
+          .int64(MODES.indexOf(row.mode()))
+          .int64(position)
+          .int64(row.bytes())
+          .int64(row.cellCount())
           .put(row.cells());
       for (int i = 0; i < row.values().length; i++) {
         if (row.values()[i] != null) {

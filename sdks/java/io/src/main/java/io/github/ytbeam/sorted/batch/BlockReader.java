@@ -78,6 +78,6 @@ final class BlockReader {
   }
 
   private static int readInt(YsonParser in) {
-    return Math.toIntExact(in.readNode().asLong());
+    return Math.toIntExact(in.readLong());
   }
 }

@@ -1,8 +1,10 @@
 package io.github.ytbeam.sorted.batch;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.github.ytbeam.client.Modification;
+import io.github.ytbeam.protocol.yson.MapShape;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -30,23 +32,25 @@ public final class ChangeMerger {
   /** The usual batch has each key once and no deltas, so each change is its own effect. */
   private static Optional<Map<Modification.Kind, List<Yson>>> unmerged(List<Change> changes) {
     Set<List<Yson>> keys = Sets.newHashSetWithExpectedSize(changes.size());
-    Map<List<StoredColumn>, RowShape> shapes = new HashMap<>();
+    Map<List<StoredColumn>, MapShape> shapes = new HashMap<>();
     List<StoredColumn> columns = List.of();
-    RowShape shape = new RowShape(columns);
+    MapShape shape = shapeOf(columns);
     Map<Modification.Kind, List<Yson>> byKind = new EnumMap<>(Modification.Kind.class);
     for (Change change : changes) {
       if (!columns.equals(change.columns())) {
         columns = change.columns();
-        shape = shapes.computeIfAbsent(columns, RowShape::new);
+        if (columns.stream().anyMatch(StoredColumn::holdsDeltas)) {
+          return Optional.empty();
+        }
+        shape = shapes.computeIfAbsent(columns, ChangeMerger::shapeOf);
       }
-      if (shape.holdsDeltas() || !keys.add(change.identity())) {
+      if (!keys.add(change.identity())) {
         return Optional.empty();
       }
       switch (change.mode()) {
         case DELETE -> add(byKind, Modification.Kind.DELETE, change.key());
-        case OVERWRITE ->
-            add(byKind, Modification.Kind.OVERWRITE, Yson.of(shape.row(change.values())));
-        case UPDATE -> add(byKind, Modification.Kind.UPDATE, Yson.of(shape.row(change.values())));
+        case OVERWRITE -> add(byKind, Modification.Kind.OVERWRITE, shape.of(change.values()));
+        case UPDATE -> add(byKind, Modification.Kind.UPDATE, shape.of(change.values()));
       }
     }
     return Optional.of(byKind);
@@ -60,6 +64,10 @@ public final class ChangeMerger {
     Map<Modification.Kind, List<Yson>> byKind = new EnumMap<>(Modification.Kind.class);
     byKey.values().forEach(effect -> effect.sendTo((kind, row) -> add(byKind, kind, row)));
     return byKind;
+  }
+
+  private static MapShape shapeOf(List<StoredColumn> columns) {
+    return new MapShape(Lists.transform(columns, StoredColumn::name));
   }
 
   private static void add(

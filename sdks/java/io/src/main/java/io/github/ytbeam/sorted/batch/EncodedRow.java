@@ -39,7 +39,7 @@ public final class EncodedRow {
     for (int i = 0; i < values.length; i++) {
       Yson value = values[i];
       if (value != null) {
-        int start = cells.node(Yson.of(i)).size();
+        int start = cells.int64(i).size();
         valueBytes += cells.node(value).size() - start;
         count++;
       }

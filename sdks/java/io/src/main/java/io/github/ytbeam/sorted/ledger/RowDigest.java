@@ -21,11 +21,13 @@ final class RowDigest {
   private static final Comparator<Yson> BY_BYTES =
       Comparator.comparing(YsonBinary::write, Arrays::compareUnsigned);
 
+  private static final int SLACK_BYTES = 32;
+
   private RowDigest() {}
 
   /** Returns 16 bytes. */
   static byte[] of(Change change) {
-    YsonBinary row = new YsonBinary().node(Yson.of(change.mode().name()));
+    YsonBinary row = new YsonBinary(change.bytes() + SLACK_BYTES).text(change.mode().name());
     if (!change.table().isEmpty()) {
       row.node(Yson.of(List.of(Yson.of(change.table()))));
     }
@@ -33,7 +35,7 @@ final class RowDigest {
       StoredColumn column = change.columns().get(i);
       Yson value = change.values().get(i);
       boolean nested = value instanceof Yson.ListNode || value instanceof Yson.MapNode;
-      row.node(Yson.of(column.name()))
+      row.text(column.name())
           .node(Yson.of(column.holdsDeltas()))
           .node(nested ? ordered(value, hasDict(column.type())) : value);
     }

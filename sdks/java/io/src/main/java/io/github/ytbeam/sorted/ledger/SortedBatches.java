@@ -46,6 +46,7 @@ public final class SortedBatches implements Iterator<List<Change>>, Closeable {
   private static final BatchLimits CUT = new BatchLimits(10_000, 10 << 20);
   private static final long SORT_MEMORY = 16 << 20;
   private static final int RECORD_OVERHEAD = 24;
+  private static final int RECORD_HEAD_BYTES = 64;
   private static final List<YtWriteMode> MODES = List.of(YtWriteMode.values());
 
   private final Dictionary<StoredColumn> columns = new Dictionary<>();
@@ -68,6 +69,7 @@ public final class SortedBatches implements Iterator<List<Change>>, Closeable {
           },
           Arrays::compareUnsigned);
   private PeekingIterator<Change> rows = Iterators.peekingIterator(Collections.emptyIterator());
+  private Shape latest = new Shape(List.of(), Yson.of(List.of()));
   private long rowCount;
   private long rowBytes;
 
@@ -127,17 +129,35 @@ public final class SortedBatches implements Iterator<List<Change>>, Closeable {
     rowCount++;
     rowBytes += change.bytes();
     YsonBinary record =
-        new YsonBinary()
+        new YsonBinary(change.bytes() + RECORD_HEAD_BYTES)
             .node(Yson.of(change.table()))
             .node(Yson.of(change.identity()))
             .node(Yson.of(RowDigest.of(change)))
-            .node(Yson.of(MODES.indexOf(change.mode())))
-            .node(Yson.of(windows.indexOf(change.window())))
-            .node(Yson.of(change.bytes()));
-    for (int i = 0; i < change.values().size(); i++) {
-      record.node(Yson.of(columns.indexOf(change.columns().get(i)))).node(change.values().get(i));
-    }
+            .int64(MODES.indexOf(change.mode()))
+            .int64(windows.indexOf(change.window()))
+            .int64(change.bytes())
+            .put(shapeOf(change.columns()).encoded());
+    change.values().forEach(record::node);
     return record.toByteArray();
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private Shape shapeOf(List<StoredColumn> present) {
+    // An equal list would have to be compared column by column for each row of its block.
+    if (latest.columns() != present) {
+      List<Yson> indexes = present.stream().map(each -> Yson.of(columns.indexOf(each))).toList();
+      latest = new Shape(present, Yson.of(indexes));
+    }
+    return latest;
+  }
+
+  private List<StoredColumn> readShape(YsonParser in) {
+    if (!in.skip(latest.encoded())) {
+      Yson indexes = in.readNode();
+      latest =
+          new Shape(indexes.asList().stream().map(i -> columns.get(i.asLong())).toList(), indexes);
+    }
+    return latest.columns();
   }
 
   private Change toChange(byte[] record) {
@@ -145,16 +165,23 @@ public final class SortedBatches implements Iterator<List<Change>>, Closeable {
     String table = in.readNode().asString();
     in.readNode();
     in.readNode();
-    YtWriteMode mode = MODES.get((int) in.readNode().asLong());
-    String window = windows.get(in.readNode());
-    int bytes = (int) in.readNode().asLong();
-    List<StoredColumn> present = new ArrayList<>();
-    List<Yson> values = new ArrayList<>();
+    YtWriteMode mode = MODES.get((int) in.readLong());
+    String window = windows.get(in.readLong());
+    int bytes = (int) in.readLong();
+    List<StoredColumn> present = readShape(in);
+    List<Yson> values = new ArrayList<>(present.size());
     while (!in.atEnd()) {
-      present.add(columns.get(in.readNode()));
       values.add(in.readNode());
     }
     return new Change(table, mode, present, values, window, bytes);
+  }
+
+  /** A row's columns, which are mostly those of the row before. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Shape(List<StoredColumn> columns, byte[] encoded) {
+    Shape(List<StoredColumn> columns, Yson indexes) {
+      this(columns, YsonBinary.write(indexes));
+    }
   }
 
   private static final class Dictionary<T> {
@@ -170,8 +197,8 @@ public final class SortedBatches implements Iterator<List<Change>>, Closeable {
           });
     }
 
-    private T get(Yson index) {
-      return values.get((int) index.asLong());
+    private T get(long index) {
+      return values.get((int) index);
     }
   }
 

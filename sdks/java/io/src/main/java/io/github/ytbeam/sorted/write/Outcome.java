@@ -78,7 +78,7 @@ final class Outcome {
   }
 
   private void count(List<Change> changes, Set<Integer> staleRows, Set<Integer> counted) {
-    List<Change> kept = new ArrayList<>();
+    List<Change> kept = new ArrayList<>(changes.size());
     for (int i = 0; i < changes.size(); i++) {
       if (counted.contains(i)) {
         continue;

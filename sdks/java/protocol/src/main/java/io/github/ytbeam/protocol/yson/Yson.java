@@ -221,7 +221,8 @@ public sealed interface Yson {
   /** A map. Its keys must be UTF-8, although YSON allows any bytes. */
   record MapNode(Map<String, Yson> entries) implements Yson {
     public MapNode {
-      entries = Collections.unmodifiableMap(entries);
+      entries =
+          entries instanceof MapShape.Entries ? entries : Collections.unmodifiableMap(entries);
     }
 
     @Override

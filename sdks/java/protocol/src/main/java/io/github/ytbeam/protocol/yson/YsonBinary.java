@@ -2,6 +2,7 @@ package io.github.ytbeam.protocol.yson;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +50,7 @@ public final class YsonBinary {
     if (node instanceof Yson.Bytes) {
       string(node.asBytes());
     } else if (node instanceof Yson.Int64 signed) {
-      put(INT64).varint(zigzag(signed.value()));
+      int64(signed.value());
     } else if (node instanceof Yson.Uint64 unsigned) {
       put(UINT64).varint(unsigned.bits());
     } else if (node instanceof Yson.Float64 real) {
@@ -68,6 +69,25 @@ public final class YsonBinary {
       put('<').entries(attributed.attributes()).put('>').node(attributed.value());
     } else {
       put('#');
+    }
+    return this;
+  }
+
+  public YsonBinary int64(long value) {
+    return put(INT64).varint(zigzag(value));
+  }
+
+  /** Appends a string. Names are short and mostly ASCII, so this makes no array for those. */
+  public YsonBinary text(String text) {
+    int start = size;
+    put(STRING).varint(zigzag(text.length())).reserve(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c > Ascii.MAX) {
+        size = start;
+        return string(text.getBytes(UTF_8));
+      }
+      buffer[size++] = (byte) c;
     }
     return this;
   }
@@ -112,7 +132,11 @@ public final class YsonBinary {
   }
 
   private YsonBinary entries(Map<String, Yson> entries) {
-    entries.forEach((key, value) -> string(key.getBytes(UTF_8)).put('=').node(value).put(';'));
+    if (entries instanceof MapShape.Entries shaped) {
+      shaped.writeTo(this);
+    } else {
+      entries.forEach((key, value) -> text(key).put('=').node(value).put(';'));
+    }
     return this;
   }
 

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads binary and text YSON, mixed freely.
@@ -64,12 +65,28 @@ public final class YsonParser {
 
   /** Reads a list fragment, {@code a;b;c}, to the end of the input. */
   public List<Yson> readFragment() {
-    return items(END, 0);
+    List<Yson> items = new ArrayList<>();
+    MapShape shape = null;
+    while (!atEnd()) {
+      if (items.size() == 1 && items.get(0) instanceof Yson.MapNode first) {
+        // A fragment is mostly rows with the same columns.
+        shape = new MapShape(first.entries().keySet());
+      }
+      Yson shaped = shape == null ? null : mapOf(shape);
+      items.add(shaped == null ? node(0) : shaped);
+      separator(END);
+    }
+    return items;
   }
 
   /** Reads the next node and stops behind it. */
   public Yson readNode() {
     return node(0);
+  }
+
+  /** Reads the next node, which must be an integer. */
+  public long readLong() {
+    return skip(YsonBinary.INT64) ? unzigzag(varint()) : readNode().asLong();
   }
 
   /** Reads {@code <…>} if it comes next. */
@@ -103,9 +120,7 @@ public final class YsonParser {
   }
 
   private Yson value(int depth) {
-    if (++values > maxValues) {
-      throw error("more than " + maxValues + " values");
-    }
+    countValue();
     int first = peek();
     if (startsString(first)) {
       return Yson.of(string());
@@ -125,6 +140,33 @@ public final class YsonParser {
       case '{' -> Yson.of(entries('}', depth + 1));
       default -> throw error("expected a value");
     };
+  }
+
+  private void countValue() {
+    if (++values > maxValues) {
+      throw error("more than " + maxValues + " values");
+    }
+  }
+
+  /** Reads a binary map of some shape. If anything else comes next, reads nothing. */
+  private @Nullable Yson mapOf(MapShape shape) {
+    int start = position;
+    long valuesAtStart = values;
+    countValue();
+    if (skip('{')) {
+      // It grows with what is read, since the first row may have been far wider than this one.
+      List<Yson> found = new ArrayList<>();
+      while (found.size() < shape.size() && skip(shape.prefix(found.size()))) {
+        found.add(node(1));
+        separator('}');
+      }
+      if (found.size() == shape.size() && skip('}')) {
+        return shape.of(found);
+      }
+    }
+    position = start;
+    values = valuesAtStart;
+    return null;
   }
 
   private List<Yson> items(int close, int depth) {
@@ -289,9 +331,7 @@ public final class YsonParser {
     if (peek() != expected) {
       return false;
     }
-    if (expected != END) {
-      position++;
-    }
+    position++;
     return true;
   }
 
