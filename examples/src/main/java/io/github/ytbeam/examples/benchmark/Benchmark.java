@@ -5,6 +5,7 @@ import static io.github.ytbeam.examples.benchmark.Contender.Kind.BASELINE;
 import static io.github.ytbeam.examples.benchmark.Contender.Kind.BASELINE_LARGE;
 import static io.github.ytbeam.examples.benchmark.Contender.Kind.BASELINE_SMALL;
 import static io.github.ytbeam.examples.benchmark.Contender.Kind.EXACTLY_ONCE;
+import static io.github.ytbeam.examples.benchmark.Contender.Kind.JOINED;
 import static io.github.ytbeam.examples.benchmark.Contender.Kind.LIMIT;
 import static io.github.ytbeam.examples.benchmark.Contender.Kind.OUR_CLIENT;
 import static io.github.ytbeam.examples.benchmark.Contender.Kind.PYTHON_CLIENT;
@@ -125,6 +126,7 @@ public final class Benchmark {
               base.withLatency(100 - base.latencyMillis()))) {
         contenders.addAll(in(other, AT_LEAST_ONCE, BASELINE_LARGE));
       }
+      contenders.addAll(in(base.withLatency(100), JOINED));
       String mode = base.streaming() ? "streaming" : "batch";
       Map<Contender, Series> results = heat("Other conditions, " + mode, contenders);
       tables.forEach(

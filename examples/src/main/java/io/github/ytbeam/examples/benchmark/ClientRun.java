@@ -31,6 +31,7 @@ record ClientRun(String python) {
       throws IOException, InterruptedException {
     List<Yson> rows = Workload.rows(contender).toList();
     try (Shared.Lease<YtClient> client = connection.resolve(null).client()) {
+      Meter.liveHeapBytes(); // Or the run would pay for moving its input out of the young heap.
       Meter meter = new Meter(server);
       for (List<Yson> batch : Lists.partition(rows, ROWS_PER_CALL)) {
         client

@@ -7,6 +7,7 @@ record Contender(Kind kind, YtTransport transport, Scenario scenario, long rows)
   enum Kind {
     LIMIT("limit: no sink"),
     AT_LEAST_ONCE("ytbeam"),
+    JOINED("ytbeam, 10 batches joined"),
     EXACTLY_ONCE("ytbeam, exactly once"),
     BASELINE("baseline, default bundles"),
     BASELINE_LARGE("baseline, bundles of 99,000"),

@@ -55,6 +55,7 @@ final class PipelineRun {
     switch (contender.kind()) {
       case LIMIT -> rows.apply("Drop", ParDo.of(new DropFn()));
       case AT_LEAST_ONCE -> rows.apply("Write", sink);
+      case JOINED -> rows.apply("Write", sink.withMaxBatchesPerTransaction(10));
       case EXACTLY_ONCE ->
           rows.apply("Write", sink.withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE));
       default -> rows.apply("Write", ParDo.of(new BaselineFn(connection)));

@@ -2,6 +2,7 @@ package io.github.ytbeam.it.write;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.everyItem;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.hasItem;
@@ -12,6 +13,7 @@ import static org.hamcrest.Matchers.lessThanOrEqualTo;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
+import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.emulator.YtTransactionRecord;
 import io.github.ytbeam.it.harness.Local;
@@ -21,6 +23,7 @@ import io.github.ytbeam.it.harness.NumberStream;
 import io.github.ytbeam.it.harness.Orders;
 import io.github.ytbeam.it.harness.SinkTest;
 import io.github.ytbeam.sorted.YtSortedTableIO;
+import io.github.ytbeam.sorted.model.YtCommit;
 import io.github.ytbeam.sorted.model.YtMutation;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +56,41 @@ public class BatchesTest extends SinkTest {
     Orders.assertStored(emulator, 250_000);
     assertThat(rowsPerTransaction(), everyItem(lessThanOrEqualTo(1000)));
     assertThat("Batches are mostly full", rowsPerTransaction().size(), lessThan(300));
+  }
+
+  @Test
+  public void waitingBatchesShareATransactionWhenAllowed() throws Exception {
+    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 16);
+    YtFault.Handle sick = emulator.inject(YtFault.overloadTablet(Orders.PATH, 0));
+    pipeline.getOptions().as(FlinkPipelineOptions.class).setParallelism(1);
+    Outputs outputs =
+        collect(
+            Orders.of(numbers(8000)),
+            this.<Row>writeTo(Orders.PATH).withMaxRowsPerBatch(10).withMaxBatchesPerTransaction(4));
+
+    Future<?> job = start();
+    await(
+        "the healthy tablets have their rows", () -> emulator.readTable(Orders.PATH).size() > 7000);
+    sick.close();
+    job.get();
+
+    Orders.assertStored(emulator, 8000);
+    assertEquals(8000, outputs.total(YtCommit::getWritten));
+    assertThat(rowsPerTransaction(), hasItem(40));
+    assertThat(rowsPerTransaction(), everyItem(allOf(greaterThan(0), lessThanOrEqualTo(40))));
+    assertEquals(8000, rowsPerTransaction().stream().mapToInt(rows -> rows).sum());
+  }
+
+  @Test
+  public void exactlyOnceRefusesToJoinBatches() {
+    assertRefusedAtLaunch(
+        () ->
+            Orders.of(numbers(1))
+                .apply(
+                    this.<Row>writeTo(Orders.PATH)
+                        .withMaxBatchesPerTransaction(2)
+                        .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)),
+        "drop withMaxBatchesPerTransaction()");
   }
 
   @Test

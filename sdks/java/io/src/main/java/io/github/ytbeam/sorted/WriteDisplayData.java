@@ -30,6 +30,8 @@ final class WriteDisplayData {
         .addIfNotNull(DisplayData.item("runId", write.runId()))
         .add(DisplayData.item("maxRowsPerBatch", write.maxRowsPerBatch()))
         .add(DisplayData.item("maxBytesPerBatch", write.maxBytesPerBatch()))
+        .addIfNotDefault(
+            DisplayData.item("maxBatchesPerTransaction", write.maxBatchesPerTransaction()), 1)
         .add(DisplayData.item("maxBufferingDuration", write.maxBufferingDuration()))
         .add(DisplayData.item("tabletRefreshPeriod", write.tabletRefreshPeriod()))
         .add(DisplayData.item("backoffDuration", write.backoffDuration()))

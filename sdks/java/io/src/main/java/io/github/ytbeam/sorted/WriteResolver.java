@@ -53,6 +53,7 @@ record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
         columns(),
         versions,
         new BatchLimits(write.maxRowsPerBatch(), write.maxBytesPerBatch()),
+        write.maxBatchesPerTransaction(),
         write.maxBufferingDuration(),
         write.rateLimits(),
         retryPolicy(),
@@ -172,6 +173,9 @@ record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
   private LedgerSpec ledger(Target target) {
     Duration retention = requireNonNullElse(write.ledgerRetention(), LEDGER_RETENTION);
     if (write.deliveryGuarantee() == DeliveryGuarantee.EXACTLY_ONCE) {
+      checkArgument(
+          write.maxBatchesPerTransaction() == 1,
+          "EXACTLY_ONCE commits each batch with its own marker: drop withMaxBatchesPerTransaction()");
       return new LedgerSpec(
           sideTable(target, write.ledgerTable(), ".ledger", "withLedgerTable()"), retention);
     }

@@ -91,6 +91,7 @@ public final class YtSortedTableIO {
         .setAggregateColumns(AggregateColumns.NONE)
         .setMaxRowsPerBatch(1000)
         .setMaxBytesPerBatch(5L << 20)
+        .setMaxBatchesPerTransaction(1)
         .setMaxBufferingDuration(Duration.standardSeconds(1))
         .setTabletRefreshPeriod(Duration.standardMinutes(1))
         .setBackoffDuration(Duration.standardSeconds(3))
@@ -107,6 +108,8 @@ public final class YtSortedTableIO {
     private static final long serialVersionUID = 1L;
     private static final int MOST_ROWS_PER_BATCH = 2000;
     private static final long MOST_BYTES_PER_BATCH = 10L << 20;
+    // With a tombstone for each row, this stays below the server's 100,000 rows to a transaction.
+    private static final int MOST_BATCHES_PER_TRANSACTION = 20;
 
     Write() {}
 
@@ -210,6 +213,16 @@ public final class YtSortedTableIO {
     public Write<T> withMaxBytesPerBatch(long bytes) {
       checkRange("maxBytesPerBatch", bytes, MOST_BYTES_PER_BATCH);
       return toBuilder().setMaxBytesPerBatch(bytes).build();
+    }
+
+    /**
+     * Lets up to 20 batches that are waiting for the same shard share a transaction, within {@link
+     * #withMaxBytesPerBatch}. That raises the rate where commits are slow, and delays no batch. The
+     * default is 1, which {@link DeliveryGuarantee#EXACTLY_ONCE} requires.
+     */
+    public Write<T> withMaxBatchesPerTransaction(int batches) {
+      checkRange("maxBatchesPerTransaction", batches, MOST_BATCHES_PER_TRANSACTION);
+      return toBuilder().setMaxBatchesPerTransaction(batches).build();
     }
 
     /** Limits the whole job's rate, in elements. Each shard has an equal part of the limit. */
@@ -391,6 +404,8 @@ public final class YtSortedTableIO {
 
     abstract long maxBytesPerBatch();
 
+    abstract int maxBatchesPerTransaction();
+
     abstract RateLimits rateLimits();
 
     abstract Duration maxBufferingDuration();
@@ -444,6 +459,8 @@ public final class YtSortedTableIO {
       abstract Builder<T> setMaxRowsPerBatch(int rows);
 
       abstract Builder<T> setMaxBytesPerBatch(long bytes);
+
+      abstract Builder<T> setMaxBatchesPerTransaction(int batches);
 
       abstract Builder<T> setRateLimits(RateLimits limits);
 

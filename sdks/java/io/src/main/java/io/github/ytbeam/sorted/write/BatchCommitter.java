@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.locks.Lock;
 
 /**
- * Commits a shard's batches, each in a transaction of its own.
+ * Commits a shard's batches, each in a transaction of its own. Joined batches count as one.
  *
  * <p>An attempt whose outcome is unknown is simply repeated, which is harmless: a batch holds only
  * plain values and deletes, and the shard's next batch waits for this one. When the server refuses
@@ -41,7 +41,7 @@ final class BatchCommitter {
     lock.lockInterruptibly();
     try {
       Outcome outcome = new Outcome(spec, metrics);
-      for (List<Change> batch : spec.limits().cut(Block.unpack(blocks))) {
+      for (List<Change> batch : spec.transactionLimits().cut(Block.unpack(blocks))) {
         pace(shard, batch);
         if (spec.guarantee() == DeliveryGuarantee.NONE) {
           commitOrLose(batch, outcome);

@@ -11,11 +11,17 @@ import org.apache.beam.sdk.values.KV;
 import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Commits each batch as it comes, without a ledger. */
+/**
+ * Commits each batch as it comes, without a ledger.
+ *
+ * <p>Each batch gives its shard one turn. A turn that joins batches leaves later turns with nothing
+ * to do, so every batch is committed by the end of its own turn.
+ */
 final class CommitFn extends CommittingFn<KV<Integer, Iterable<Block>>> {
   private static final long serialVersionUID = 1L;
 
   private transient @Nullable Backlog backlog;
+  private transient ShardQueues queues;
 
   CommitFn(WriteSpec spec) {
     super(spec);
@@ -26,6 +32,7 @@ final class CommitFn extends CommittingFn<KV<Integer, Iterable<Block>>> {
   public void setup() {
     super.setup();
     backlog = new Backlog(/* heapBytes= */ 16 << 20, /* diskBytes= */ 1 << 30);
+    queues = new ShardQueues();
   }
 
   @ProcessElement
@@ -41,8 +48,15 @@ final class CommitFn extends CommittingFn<KV<Integer, Iterable<Block>>> {
     long bytes = Block.bytes(blocks);
     Backlog waiting = requireNonNull(backlog);
     awaitUntil(waiting::hasRoom, out);
-    Backlog.Entry entry = waiting.add(blocks);
-    submit(shard, bytes, timestamp, () -> committer.commit(shard, entry.take()), out);
+    queues.add(shard, waiting.add(blocks), bytes);
+    int batches = spec.batchesPerTransaction();
+    long room = Math.max(bytes, Math.min(batches * bytes, spec.limits().maxBytes()));
+    submit(
+        shard,
+        room,
+        timestamp,
+        () -> committer.commit(shard, queues.take(shard, batches, room)),
+        out);
   }
 
   @Teardown

@@ -27,6 +27,7 @@ public record WriteSpec(
     ColumnRoles columns,
     @Nullable VersionSpec versions,
     BatchLimits limits,
+    int batchesPerTransaction,
     Duration maxBufferingDuration,
     RateLimits rateLimits,
     RetryPolicy retryPolicy,
@@ -38,6 +39,10 @@ public record WriteSpec(
     implements Serializable {
   boolean isExactlyOnce() {
     return guarantee == DeliveryGuarantee.EXACTLY_ONCE;
+  }
+
+  BatchLimits transactionLimits() {
+    return new BatchLimits(limits.maxRows() * batchesPerTransaction, limits.maxBytes());
   }
 
   boolean isRateLimited() {

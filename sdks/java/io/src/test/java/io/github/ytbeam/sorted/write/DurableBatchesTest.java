@@ -58,6 +58,7 @@ public class DurableBatchesTest {
           ColumnRoles.NONE,
           null,
           new BatchLimits(1000, 5 << 20),
+          1,
           Duration.standardSeconds(1),
           RateLimits.NONE,
           RetryPolicy.standard(Duration.millis(10), false),
