@@ -32,7 +32,9 @@ final class CommitFn extends CommittingFn<KV<Integer, Iterable<Block>>> {
   public void setup() {
     super.setup();
     backlog = new Backlog(/* heapBytes= */ 16 << 20, /* diskBytes= */ 1 << 30);
-    queues = new ShardQueues();
+    queues =
+        new ShardQueues(
+            spec.batchesPerTransaction(), spec.limits().maxBytes(), /* spareBytes= */ 16 << 20);
   }
 
   @ProcessElement
@@ -49,13 +51,15 @@ final class CommitFn extends CommittingFn<KV<Integer, Iterable<Block>>> {
     Backlog waiting = requireNonNull(backlog);
     awaitUntil(waiting::hasRoom, out);
     queues.add(shard, waiting.add(blocks), bytes);
-    int batches = spec.batchesPerTransaction();
-    long room = Math.max(bytes, Math.min(batches * bytes, spec.limits().maxBytes()));
     submit(
         shard,
-        room,
+        bytes,
         timestamp,
-        () -> committer.commit(shard, queues.take(shard, batches, room)),
+        () -> {
+          try (ShardQueues.Turn turn = queues.take(shard)) {
+            return committer.commit(shard, turn.blocks());
+          }
+        },
         out);
   }
 
