@@ -65,6 +65,7 @@ final class Arena {
       SECONDS.sleep(5);
       heap.add(Meter.liveHeapBytes());
     }
+    checkState(!job.isDone(), "%s ended although a tablet was stalled", contender.name());
     server.setStalled(false);
     Futures.getChecked(job, IOException.class);
     check(contender, server.end());
@@ -99,7 +100,7 @@ final class Arena {
     };
   }
 
-  private void check(Contender contender, Server.Receipt receipt) {
+  void check(Contender contender, Server.Receipt receipt) {
     if (contender.kind() != Contender.Kind.LIMIT) {
       long checksum =
           checksums.computeIfAbsent(

@@ -32,7 +32,7 @@ public final class Benchmark {
   private static final int ROUNDS = 3;
   private static final long ROWS = 1_000_000;
   private static final long CLIENT_ROWS = 300_000;
-  private static final int STALL_SAMPLES = 5;
+  private static final int STALL_SAMPLES = 7;
 
   private final Arena arena;
   private final ClientRun clients;
@@ -126,6 +126,9 @@ public final class Benchmark {
               base.withLatency(100 - base.latencyMillis()))) {
         contenders.addAll(in(other, AT_LEAST_ONCE, BASELINE_LARGE));
       }
+      contenders.addAll(in(base.withTablets(256), EXACTLY_ONCE));
+      contenders.addAll(in(base.withRowBytes(1000), EXACTLY_ONCE));
+      contenders.addAll(in(base.withSkew(), base.streaming() ? JOINED : EXACTLY_ONCE));
       contenders.addAll(in(base.withLatency(100), JOINED));
       String mode = base.streaming() ? "streaming" : "batch";
       Map<Contender, Series> results = heat("Other conditions, " + mode, contenders);
@@ -159,8 +162,14 @@ public final class Benchmark {
               + stream.name()
               + ": "
               + Lists.transform(heap, bytes -> bytes >> 20)
-              + " MB.");
+              + " MB, which is "
+              + (isFlat(heap) ? "flat." : "still growing."));
     }
+  }
+
+  /** Buffers fill at first, so only the second half of the samples counts. */
+  private static boolean isFlat(List<Long> heap) {
+    return heap.get(heap.size() - 1) <= 1.05 * heap.get(heap.size() / 2);
   }
 
   private Map<Contender, Series> heat(String title, List<Contender> contenders)
@@ -181,6 +190,8 @@ public final class Benchmark {
     long rows = kind == OUR_CLIENT || kind == PYTHON_CLIENT ? CLIENT_ROWS : ROWS;
     if (scenario.rowBytes() > BATCH.rowBytes()) {
       rows /= 3;
+    } else if (kind == AT_LEAST_ONCE && scenario.skewed() && scenario.latencyMillis() > 0) {
+      rows /= 10;
     } else if (kind == BASELINE && scenario.streaming()) {
       rows /= 10;
     }

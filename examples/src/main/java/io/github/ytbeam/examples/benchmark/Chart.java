@@ -12,7 +12,10 @@ final class Chart {
   private static final int BAR_WIDTH = 320;
   private static final ImmutableSet<Contender.Kind> OURS =
       ImmutableSet.of(
-          Contender.Kind.AT_LEAST_ONCE, Contender.Kind.EXACTLY_ONCE, Contender.Kind.OUR_CLIENT);
+          Contender.Kind.AT_LEAST_ONCE,
+          Contender.Kind.JOINED,
+          Contender.Kind.EXACTLY_ONCE,
+          Contender.Kind.OUR_CLIENT);
 
   private Chart() {}
 

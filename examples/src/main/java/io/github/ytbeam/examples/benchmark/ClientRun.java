@@ -20,6 +20,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.apache.beam.sdk.values.Row;
 
 /**
  * Runs a client alone: one thread inserts rows that are ready in memory, 1,000 to a transaction.
@@ -29,11 +30,13 @@ record ClientRun(String python) {
 
   static Meter.Reading ofOurs(Contender contender, YtConnection connection, Server server)
       throws IOException, InterruptedException {
-    List<Yson> rows = Workload.rows(contender).toList();
+    List<Row> rows = Workload.rows(contender).toList();
     try (Shared.Lease<YtClient> client = connection.resolve(null).client()) {
       Meter.liveHeapBytes(); // Or the run would pay for moving its input out of the young heap.
       Meter meter = new Meter(server);
-      for (List<Yson> batch : Lists.partition(rows, ROWS_PER_CALL)) {
+      for (List<Row> part : Lists.partition(rows, ROWS_PER_CALL)) {
+        // Python's client, too, starts from its language's own values.
+        List<Yson> batch = part.stream().map(Workload::toMap).toList();
         client
             .get()
             .commit(
@@ -62,7 +65,8 @@ record ClientRun(String python) {
     Process process = command(contender.transport(), "--proxy=" + address).start();
     try (BufferedReader answers = process.inputReader(UTF_8)) {
       try (OutputStream input = process.getOutputStream()) {
-        input.write(YsonBinary.writeFragment(Workload.rows(contender).toList()));
+        input.write(
+            YsonBinary.writeFragment(Workload.rows(contender).map(Workload::toMap).toList()));
       }
       Duration serverCpu = server.cpuTime();
       String answer = answers.readLine();

@@ -51,16 +51,15 @@ final class Workload {
     return contender.scenario().streaming() ? source.asUnbounded() : source;
   }
 
-  static Stream<Yson> rows(Contender contender) {
-    return LongStream.range(0, contender.rows())
-        .mapToObj(source(contender, 1).rowByNumber())
-        .map(Workload::toMap);
+  static Stream<Row> rows(Contender contender) {
+    return LongStream.range(0, contender.rows()).mapToObj(source(contender, 1).rowByNumber());
   }
 
   /** Returns what the emulator's checksum must come to. */
   static long checksum(Contender contender) {
     return rows(contender)
         .parallel()
+        .map(Workload::toMap)
         .mapToLong(row -> FarmHash.of(List.copyOf(row.asMap().values())))
         .sum();
   }

@@ -102,7 +102,9 @@ final class RandomRows implements Serializable {
         fields.add(new Field(domain, column.isKey(), isText && !column.isKey()));
       }
     }
-    checkArgument(!fields.isEmpty(), "The schema has no column to make values for");
+    checkArgument(
+        !fields.isEmpty(),
+        "The schema has no column to make values for: each is computed, or of a type that is unknown or cannot be written");
     int fillers = (int) fields.stream().filter(Field::isFiller).count();
     int spare = Math.max(0, rowSize - Long.BYTES * (fields.size() - fillers));
     return new Plan(schema.build(), fields, fillers == 0 ? 0 : spare / fillers);
