@@ -15,6 +15,8 @@
   <description>Tests of the public API on real runners and against official clients.</description>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <!-- The tests mostly start clusters and wait for them. -->
     <forks>2</forks>
   </properties>
@@ -81,6 +83,55 @@
             <configuration>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
               <redirectTestOutputToFile>true</redirectTestOutputToFile>
+              <excludes>
+                <exclude>**/deploy/*</exclude>
+              </excludes>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Dataflow, Python and Flink's own tools, which reach for the network unless there is none. -->
+    <profile>
+      <id>deploy</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.beam</groupId>
+          <artifactId>beam-runners-google-cloud-dataflow-java</artifactId>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>io.confluent</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+              <redirectTestOutputToFile>true</redirectTestOutputToFile>
+              <jvm>${project.basedir}/loopback-only/bin/java</jvm>
+              <environmentVariables>
+                <REAL_JAVA_HOME>${java.home}</REAL_JAVA_HOME>
+              </environmentVariables>
+              <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
+              <forkCount>${forks}</forkCount>
+              <includes>
+                <include>**/deploy/*IT.java</include>
+              </includes>
             </configuration>
             <executions>
               <execution>

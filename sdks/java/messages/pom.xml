@@ -18,6 +18,7 @@
   </description>
 
   <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <protobuf.version>4.33.5</protobuf.version>
   </properties>
 
@@ -37,6 +38,18 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>../../..</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
     <extensions>
       <extension>
         <groupId>kr.motd.maven</groupId>
@@ -83,7 +96,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <version>3.6.1</version>
         <executions>
           <execution>
             <phase>compile</phase>

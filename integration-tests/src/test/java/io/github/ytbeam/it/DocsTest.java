@@ -53,6 +53,10 @@ public class DocsTest {
         PCollection<Row> rows;
         PTransform<PCollection<BadRecord>, PDone> storeBadRows;
 
+        static String fetchSecret(String name) {
+          return name;
+        }
+
         void snippet() throws Exception {
       %s
         }

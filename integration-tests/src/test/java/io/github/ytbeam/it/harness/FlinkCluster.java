@@ -1,4 +1,4 @@
-package io.github.ytbeam.it.once;
+package io.github.ytbeam.it.harness;
 
 import static com.google.common.collect.MoreCollectors.onlyElement;
 import static io.github.ytbeam.it.harness.Conditions.await;
@@ -8,9 +8,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.collect.Streams;
-import io.github.ytbeam.it.harness.Conditions;
-import io.github.ytbeam.it.harness.Jvm;
-import io.github.ytbeam.it.harness.Mode;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -28,7 +25,7 @@ import java.util.jar.Manifest;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 
 /** A Flink session cluster on loopback, whose daemons are processes of their own. */
-final class FlinkCluster implements AutoCloseable {
+public final class FlinkCluster implements AutoCloseable {
   private static final String CONFIG =
       """
       jobmanager.rpc.address: 127.0.0.1
@@ -57,13 +54,19 @@ final class FlinkCluster implements AutoCloseable {
       """;
 
   private final Path folder;
+  private final String classpath;
   private final String configDir;
   private final int restPort = freePort();
   private final HttpClient http = HttpClient.newHttpClient();
-  private final Jvm jobManager;
-  private final Deque<Jvm> taskManagers = new ArrayDeque<>();
+  private final Subprocess jobManager;
+  private final Deque<Subprocess> taskManagers = new ArrayDeque<>();
 
-  FlinkCluster(Path folder) throws IOException {
+  public FlinkCluster(Path folder) throws IOException {
+    this(folder, Subprocess.OWN_CLASSPATH);
+  }
+
+  public FlinkCluster(Path folder, String classpath) throws IOException {
+    this.classpath = classpath;
     this.folder = folder;
     String settings =
         CONFIG.formatted(freePort(), restPort, folder, folder.resolve("checkpoints").toUri());
@@ -71,18 +74,18 @@ final class FlinkCluster implements AutoCloseable {
     jobManager = daemon("org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint");
   }
 
-  void addTaskManager() throws IOException {
+  public void addTaskManager() throws IOException {
     taskManagers.add(daemon("org.apache.flink.runtime.taskexecutor.TaskManagerRunner"));
   }
 
   /** Sends SIGKILL to the oldest TaskManager, and starts another. */
-  void replaceTaskManager() throws IOException {
+  public void replaceTaskManager() throws IOException {
     taskManagers.remove().close();
     addTaskManager();
   }
 
   /** Returns options for a detached job. The daemons already have all its classes. */
-  FlinkPipelineOptions options(int parallelism) throws IOException {
+  public FlinkPipelineOptions options(int parallelism) throws IOException {
     await("the slots are there", () -> get("/overview").path("slots-total").asInt() >= parallelism);
     Path emptyJar = folder.resolve("job.jar");
     new JarOutputStream(Files.newOutputStream(emptyJar), new Manifest()).close();
@@ -97,13 +100,22 @@ final class FlinkCluster implements AutoCloseable {
     return options;
   }
 
+  /** Runs what the script {@code bin/flink} runs. */
+  public void client(String... arguments) throws IOException, InterruptedException {
+    await("a slot is there", () -> get("/overview").path("slots-total").asInt() > 0);
+    try (Subprocess client =
+        new Subprocess(command("org.apache.flink.client.cli.CliFrontend", arguments))) {
+      client.awaitSuccess(Conditions.PATIENCE.multipliedBy(2));
+    }
+  }
+
   /** Returns how often the job that is running has been restored from a checkpoint. */
-  int restores() {
+  public int restores() {
     return get("/jobs/" + job() + "/checkpoints").at("/counts/restored").asInt();
   }
 
   /** Stops the job that is running, and returns its savepoint. */
-  String stop(boolean drain) throws IOException {
+  public String stop(boolean drain) throws IOException {
     String job = "/jobs/" + job();
     await("all tasks run", () -> get(job).path("status-counts").path("RUNNING").asInt() > 0);
     String body =
@@ -116,14 +128,14 @@ final class FlinkCluster implements AutoCloseable {
     String status = job + "/savepoints/" + request;
     await("the job has stopped", () -> get(status).at("/status/id").asText().equals("COMPLETED"));
     JsonNode result = get(status).path("operation");
-    assertTrue(result.toString(), result.has("location"));
+    assertTrue(result.at("/failure-cause/stack-trace").asText(), result.has("location"));
     await("the job has finished", () -> get(job).path("state").asText().equals("FINISHED"));
     return result.get("location").asText();
   }
 
   @Override
   public void close() {
-    taskManagers.forEach(Jvm::close);
+    taskManagers.forEach(Subprocess::close);
     jobManager.close();
   }
 
@@ -158,8 +170,16 @@ final class FlinkCluster implements AutoCloseable {
     }
   }
 
-  private Jvm daemon(String mainClass) throws IOException {
-    return new Jvm("512m", mainClass, "--configDir", configDir);
+  private Subprocess daemon(String mainClass) throws IOException {
+    return new Subprocess(command(mainClass, "--configDir", configDir));
+  }
+
+  private ProcessBuilder command(String mainClass, String... arguments) {
+    ProcessBuilder command = Subprocess.command("512m", classpath, mainClass, arguments);
+    // As in the config.yaml that Flink comes with.
+    command.command().add(1, "--add-opens=java.base/java.util=ALL-UNNAMED");
+    command.environment().put("FLINK_CONF_DIR", configDir);
+    return command;
   }
 
   private static int freePort() throws IOException {

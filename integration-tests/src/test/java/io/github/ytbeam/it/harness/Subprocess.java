@@ -1,9 +1,11 @@
 package io.github.ytbeam.it.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,24 +13,47 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Another JVM with the tests' classpath. Closing it kills it. */
-public final class Jvm implements AutoCloseable {
+/**
+ * Another process, by default a JVM with the tests' classpath. Closing it kills it and its
+ * children.
+ */
+public final class Subprocess implements AutoCloseable {
+  public static final String OWN_CLASSPATH = System.getProperty("java.class.path");
+
   private final Path log;
   private final Process process;
 
-  public Jvm(String heap, String mainClass, String... arguments) throws IOException {
+  public Subprocess(String heap, String mainClass, String... arguments) throws IOException {
+    this(command(heap, OWN_CLASSPATH, mainClass, arguments));
+  }
+
+  public Subprocess(ProcessBuilder command) throws IOException {
+    log =
+        Files.createTempFile(Files.createDirectories(Path.of("target", "jvm-logs")), null, ".log");
+    process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+  }
+
+  public static ProcessBuilder command(
+      String heap, String classpath, String mainClass, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError", "-XX:+UseSerialGC"));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
+    command.addAll(List.of("-cp", classpath, mainClass));
     command.addAll(List.of(arguments));
-    log =
-        Files.createTempFile(
-            Files.createDirectories(Path.of("target", "jvm-logs")),
-            mainClass.substring(mainClass.lastIndexOf('.') + 1),
-            ".log");
-    process =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    return new ProcessBuilder(command);
+  }
+
+  public boolean isRunning() {
+    return process.isAlive();
+  }
+
+  /** Returns all that it has printed. */
+  public String output() {
+    try {
+      return new String(Files.readAllBytes(log), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public void awaitSuccess(Duration limit) throws InterruptedException {
@@ -39,6 +64,7 @@ public final class Jvm implements AutoCloseable {
   /** Sends SIGKILL. */
   @Override
   public void close() {
+    process.descendants().forEach(ProcessHandle::destroyForcibly);
     process.destroyForcibly().onExit().join();
   }
 }

@@ -10,6 +10,7 @@ import static org.hamcrest.Matchers.lessThan;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtFault;
+import io.github.ytbeam.it.harness.FlinkCluster;
 import io.github.ytbeam.it.harness.NumberStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

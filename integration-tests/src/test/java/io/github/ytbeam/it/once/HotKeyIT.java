@@ -4,8 +4,8 @@ import static org.junit.Assert.assertEquals;
 
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.emulator.YtEmulator;
-import io.github.ytbeam.it.harness.Jvm;
 import io.github.ytbeam.it.harness.Mode;
+import io.github.ytbeam.it.harness.Subprocess;
 import io.github.ytbeam.sorted.model.YtMutation;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +43,7 @@ public class HotKeyIT {
     try (YtEmulator emulator = YtEmulator.start()) {
       emulator.createTable(Counters.PATH, SCHEMA);
 
-      try (Jvm job = new Jvm("300m", HotKeyIT.class.getName(), emulator.address())) {
+      try (Subprocess job = new Subprocess("300m", HotKeyIT.class.getName(), emulator.address())) {
         job.awaitSuccess(java.time.Duration.ofMinutes(8));
       }
 

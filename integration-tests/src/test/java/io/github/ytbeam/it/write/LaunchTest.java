@@ -104,7 +104,7 @@ public class LaunchTest extends SinkTest {
     assertRefused(
         orders.withColumnFilter("total", "totl"),
         "Column \"id\" is part of the key; add it",
-        "Column \"totl\" is in withColumnFilter() but not in the table");
+        "Column \"totl\" is to be written but is not in the table");
   }
 
   @Test

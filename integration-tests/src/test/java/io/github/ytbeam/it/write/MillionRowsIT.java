@@ -11,9 +11,9 @@ import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.emulator.YtTransactionRecord;
-import io.github.ytbeam.it.harness.Jvm;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Orders;
+import io.github.ytbeam.it.harness.Subprocess;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import java.io.IOException;
 import java.util.List;
@@ -69,7 +69,7 @@ public class MillionRowsIT {
 
   @Test
   public void everyTransactionTouchesOneTabletWithinTheLimits() throws Exception {
-    try (Jvm job = startJob()) {
+    try (Subprocess job = startJob()) {
       job.awaitSuccess(LIMIT);
     }
 
@@ -98,7 +98,7 @@ public class MillionRowsIT {
             .toList();
     emulator.inject(YtFault.hangAfterApplying().skip(500).times(2));
 
-    try (Jvm job = startJob()) {
+    try (Subprocess job = startJob()) {
       await("the job is under way", () -> emulator.transactions().size() > 200);
       emulator.reshardTable(Orders.PATH, 11);
       int rowsBefore = emulator.transactions().stream().mapToInt(YtTransactionRecord::rows).sum();
@@ -112,7 +112,7 @@ public class MillionRowsIT {
     assertThat(faults.stream().mapToInt(YtFault.Handle::hits).sum() / writes, closeTo(0.3, 0.04));
   }
 
-  private Jvm startJob() throws IOException {
-    return new Jvm("1g", MillionRowsIT.class.getName(), mode.name(), emulator.address());
+  private Subprocess startJob() throws IOException {
+    return new Subprocess("1g", MillionRowsIT.class.getName(), mode.name(), emulator.address());
   }
 }

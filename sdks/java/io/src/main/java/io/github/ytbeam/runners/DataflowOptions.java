@@ -9,7 +9,9 @@ import org.apache.beam.sdk.options.PipelineOptions;
 
 /** What a write needs of the Dataflow runner. */
 public final class DataflowOptions {
-  private static final String AT_LEAST_ONCE = "streaming_mode_at_least_once";
+  static final String AT_LEAST_ONCE = "streaming_mode_at_least_once";
+  static final String REPEATS_ELEMENTS =
+      "Dataflow would repeat elements; drop the option " + AT_LEAST_ONCE;
   private static final ImmutableList<String> RUNNER_V2 =
       ImmutableList.of(
           "use_runner_v2", "use_unified_worker", "beam_fn_api", "use_portable_job_submission");
@@ -40,9 +42,10 @@ public final class DataflowOptions {
             .get("DataflowServiceOptions", List.class)
             .filter(all -> all.contains(AT_LEAST_ONCE))
             .isPresent()) {
-      obstacles.add("Dataflow would repeat elements; drop the option " + AT_LEAST_ONCE);
+      obstacles.add(REPEATS_ELEMENTS);
     }
-    if (isClassicTemplate() && !runIdComesAtRunTime) {
+    if (isClassicTemplate(options.get("TemplateLocation", String.class).orElse(""))
+        && !runIdComesAtRunTime) {
       obstacles.add(
           "Every job of a classic template would be the same run; give withRunId() a ValueProvider"
               + " from a run-time parameter");
@@ -51,11 +54,8 @@ public final class DataflowOptions {
   }
 
   // A Flex Template's launcher also sets the location, but builds the pipeline anew for each job.
-  private boolean isClassicTemplate() {
-    return options
-        .get("TemplateLocation", String.class)
-        .filter(location -> !location.isEmpty() && !location.contains("/template_launches/"))
-        .isPresent();
+  static boolean isClassicTemplate(String location) {
+    return !location.isEmpty() && !location.contains("/template_launches/");
   }
 
   private boolean hasExperiment(String name) {

@@ -41,6 +41,7 @@ final class WriteDisplayData {
     SerializableFunction<T, String> tableFn = write.tableFn();
     builder
         .addIfNotNull(DisplayData.item("tableFn", tableFn == null ? null : tableFn.getClass()))
+        .addIfNotDefault(DisplayData.item("deleteIf", write.deleteIf() != null), false)
         .addIfNotDefault(DisplayData.item("createIfNeeded", write.tableSpec() != null), false)
         .addIfNotDefault(DisplayData.item("requireSyncReplica", write.requireSyncReplica()), true)
         .addIfNotDefault(DisplayData.item("maxRowsPerSecond", write.rateLimits().rows()), 0L)

@@ -151,15 +151,24 @@ record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
       checkArgument(
           write.writeMode() == null,
           "Each mutation has its own mode: drop withWriteMode() or withMutationFn()");
+      checkArgument(
+          write.deleteIf() == null,
+          "Each mutation has its own mode: drop withDeleteIf() or withMutationFn()");
       return mutationFn;
     }
     requireNonNull(elementSchema());
     SerializableFunction<T, Row> toRow = input.getToRowFunction();
-    return switch (write.effectiveMode()) {
-      case UPDATE -> element -> YtMutation.update(toRow.apply(element));
-      case OVERWRITE -> element -> YtMutation.overwrite(toRow.apply(element));
-      case DELETE -> element -> YtMutation.delete(toRow.apply(element));
-    };
+    YtWriteMode mode = write.effectiveMode();
+    SerializableFunction<T, Boolean> isDelete = write.deleteIf();
+    checkArgument(
+        isDelete == null || mode != YtWriteMode.DELETE,
+        "The write mode DELETE would delete every row: drop withWriteMode() or withDeleteIf()");
+    return element ->
+        switch (isDelete != null && isDelete.apply(element) ? YtWriteMode.DELETE : mode) {
+          case UPDATE -> YtMutation.update(toRow.apply(element));
+          case OVERWRITE -> YtMutation.overwrite(toRow.apply(element));
+          case DELETE -> YtMutation.delete(toRow.apply(element));
+        };
   }
 
   private RetryPolicy retryPolicy() {

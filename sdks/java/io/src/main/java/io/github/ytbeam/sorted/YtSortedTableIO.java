@@ -10,6 +10,7 @@ import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.retry.RateLimits;
+import io.github.ytbeam.runners.Portability;
 import io.github.ytbeam.sorted.batch.AggregateColumns;
 import io.github.ytbeam.sorted.batch.ColumnFilter;
 import io.github.ytbeam.sorted.model.YtCommit;
@@ -43,6 +44,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes to a YTsaurus sorted dynamic table.
  *
+ * <h2>Before you start</h2>
+ *
+ * <p>You need Java 17, Beam 2.70.0 or later, and a token that may read and write the table. The
+ * launcher and the workers must reach the cluster's proxies. The table must be mounted, or be
+ * described by {@link Write#withCreateIfNeeded}. For tests, {@code YtEmulator} in the artifact
+ * {@code ytbeam-emulator} stands in for a cluster.
+ *
+ * <h2>Basics</h2>
+ *
  * <pre>{@code
  * YtConnection yt = YtConnection.to("https://yt.example.com").withTokenFile("/run/secrets/yt");
  *
@@ -56,30 +66,92 @@ import org.jspecify.annotations.Nullable;
  * Write#withMutationFn} takes any other type. A value is converted by its column's type, exactly or
  * not at all: nothing is rounded, wrapped or truncated. Computed columns are never sent.
  *
- * <h2>Batches</h2>
+ * <h2>Supported features</h2>
+ *
+ * <ul>
+ *   <li>Bounded and unbounded input, under any windowing. A late element is written too.
+ *   <li>Updates, overwrites and deletes: {@link Write#withWriteMode}, {@link Write#withDeleteIf}.
+ *   <li>Plain, replicated and chaos tables, and a table per element.
+ *   <li>HTTP and RPC proxies: {@link YtConnection#withTransport}.
+ *   <li>Job-wide limits for backfills: {@link Write#withMaxRowsPerSecond}.
+ *   <li>Metrics in the namespace {@code ytbeam}, display data and lineage.
+ *   <li>Beam YAML and Python, through the schema transform {@code
+ *       beam:schematransform:io.github.ytbeam:yt_sorted_table_write:v1}, and Beam SQL, through the
+ *       artifact {@code ytbeam-sql}.
+ * </ul>
+ *
+ * <h2>Authentication</h2>
+ *
+ * <p>A {@link YtConnection} says where the token is: in a file, in an environment variable or
+ * behind a supplier. By default it is where the official clients look. Each worker reads it, so it
+ * is in no job graph, display data or log.
+ *
+ * <h2>Writing</h2>
+ *
+ * <h3>Batches</h3>
  *
  * <p>Rows are grouped into batches that each lie in one tablet, and each batch is one transaction.
  * Changes to one key within a batch apply in order. Beam keeps no order across a shuffle or a
  * restart, so of two writes to one key, either may be the one that stays.
  *
- * <h2>Failures</h2>
+ * <h3>Failures</h3>
  *
  * <p>Mistakes in the set-up fail before the job starts. A row that can never be written fails the
  * job, or goes to {@link Write#withErrorHandler}. Every other error is retried, by default for as
  * long as it takes, so a row may be written twice. That is harmless if a key always gets the same
  * value, or if the version is part of the key.
  *
- * <h2>Change streams</h2>
+ * <h3>Change streams</h3>
  *
  * <p>With {@link Write#withVersionColumn} the highest version of a row stands, deleted or not, in
- * whatever order and however often the changes come.
+ * whatever order and however often the changes come. The write creates a table of tombstones, which
+ * {@link Write#withTombstoneTable} names.
  *
- * <h2>Counters</h2>
+ * <pre>{@code
+ * changes.apply(
+ *     YtSortedTableIO.<Row>write()
+ *         .to("//home/shop/users")
+ *         .withVersionColumn("lsn")
+ *         .withDeleteIf(change -> change.getBoolean("deleted"))
+ *         .withColumnFilter("id", "lsn", "name"));
+ * }</pre>
+ *
+ * <h3>Counters</h3>
  *
  * <p>With {@link DeliveryGuarantee#EXACTLY_ONCE} every element takes effect once, so elements can
- * be deltas for {@link Write#withAggregateColumns}.
+ * be deltas for {@link Write#withAggregateColumns}. The write creates a ledger, which {@link
+ * Write#withLedgerTable} names. A stream needs checkpoints on Flink, or Runner v2 on Dataflow, and
+ * must be restored from its latest state. Bounded input must be the same when it is read again.
  *
- * @see YtConnection
+ * <pre>{@code
+ * views.apply(
+ *     YtSortedTableIO.<PageView>write()
+ *         .to("//home/shop/page_views")
+ *         .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+ *         .withAggregateColumns("views"));
+ * }</pre>
+ *
+ * <h2>Tested scale</h2>
+ *
+ * <p>Up to 5,000,000 rows a run, and up to 256 tablets, in a heap of 512 MB. That was on Flink, on
+ * one machine, against the emulator. A shard commits one transaction at a time, so if commits are
+ * slow, add tablets or use {@link Write#withMaxBatchesPerTransaction}.
+ *
+ * <h2>Limitations</h2>
+ *
+ * <ul>
+ *   <li>It has not been run against a real cluster. For Dataflow, only the job's translation has
+ *       been tested.
+ *   <li>There is no reading, and no writing to columns of the {@code tz_*} types.
+ *   <li>A write is atomic batch by batch, not as a whole.
+ *   <li>From YAML and Python, {@code EXACTLY_ONCE} takes only bounded input.
+ * </ul>
+ *
+ * <h2>Reporting an issue</h2>
+ *
+ * <p>Report it to the ytbeam project, not to Beam. Give the versions of both, the runner, the
+ * table's schema, the transform's display data, and the log lines from {@code io.github.ytbeam},
+ * which hold no token and no row values.
  */
 public final class YtSortedTableIO {
   private YtSortedTableIO() {}
@@ -181,6 +253,16 @@ public final class YtSortedTableIO {
     public Write<T> withMutationFn(SerializableFunction<T, YtMutation> mutationFn) {
       SerializableUtils.ensureSerializable(requireNonNull(mutationFn, "mutationFn"));
       return toBuilder().setMutationFn(mutationFn).build();
+    }
+
+    /**
+     * Deletes the rows of the elements that pass a test, and writes the others. Unlike with {@link
+     * #withMutationFn}, the elements' schema is checked at launch. An element for which the test
+     * throws is a bad row.
+     */
+    public Write<T> withDeleteIf(SerializableFunction<T, Boolean> isDelete) {
+      SerializableUtils.ensureSerializable(requireNonNull(isDelete, "isDelete"));
+      return toBuilder().setDeleteIf(isDelete).build();
     }
 
     /** Writes only these fields, which must include the key. By default all are written. */
@@ -332,6 +414,13 @@ public final class YtSortedTableIO {
       WriteResolver<T> resolver = new WriteResolver<>(this, input);
       WriteSpec spec = resolver.spec();
       RunSeed runSeed = new RunSeed(spec, runId(), validation());
+      PipelineOptions options = input.getPipeline().getOptions();
+      if (Portability.isExpansion(options)) {
+        checkSetUp(options, resolver);
+        if (deliveryGuarantee() == DeliveryGuarantee.EXACTLY_ONCE) {
+          runSeed.launch(options);
+        }
+      }
       return new Result(
           WriteStages.apply(input, spec, runSeed, resolver.reader(spec.target()), errorHandler()));
     }
@@ -344,12 +433,14 @@ public final class YtSortedTableIO {
         Map<TupleTag<?>, PCollection<?>> outputs) {
       PCollection<T> input = (PCollection<T>) inputs.values().iterator().next();
       WriteResolver<T> resolver = new WriteResolver<>(this, input);
-      WriteSpec spec = resolver.spec();
       resolver.checkRunIdIsItsOwn();
       // Only now are the options that the job runs with known.
-      List<String> problems =
-          RunnerCheck.prepare(
-              requireNonNullElse(options, input.getPipeline().getOptions()), spec, input, runId());
+      checkSetUp(requireNonNullElse(options, input.getPipeline().getOptions()), resolver);
+    }
+
+    private void checkSetUp(PipelineOptions options, WriteResolver<T> resolver) {
+      WriteSpec spec = resolver.spec();
+      List<String> problems = RunnerCheck.prepare(options, spec, resolver.input(), runId());
       if (validation()) {
         LaunchCheck.run(spec, resolver.schemaCheck(), problems);
       } else {
@@ -395,6 +486,8 @@ public final class YtSortedTableIO {
     abstract @Nullable YtWriteMode writeMode();
 
     abstract @Nullable SerializableFunction<T, YtMutation> mutationFn();
+
+    abstract @Nullable SerializableFunction<T, Boolean> deleteIf();
 
     abstract ColumnFilter columnFilter();
 
@@ -451,6 +544,8 @@ public final class YtSortedTableIO {
       abstract Builder<T> setWriteMode(YtWriteMode mode);
 
       abstract Builder<T> setMutationFn(SerializableFunction<T, YtMutation> mutationFn);
+
+      abstract Builder<T> setDeleteIf(SerializableFunction<T, Boolean> isDelete);
 
       abstract Builder<T> setColumnFilter(ColumnFilter filter);
 

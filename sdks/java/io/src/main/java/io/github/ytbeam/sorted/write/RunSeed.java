@@ -52,7 +52,8 @@ public final class RunSeed implements Serializable {
     this.launcherReachesCluster = launcherReachesCluster;
   }
 
-  void launch(PipelineOptions options) {
+  /** Draws a new run, and begins it if the launcher can. */
+  public void launch(PipelineOptions options) {
     drawnId = UUID.randomUUID().toString();
     checkpointInterval =
         FlinkOptions.of(options).flatMap(FlinkOptions::checkpointInterval).orElse(Duration.ZERO);

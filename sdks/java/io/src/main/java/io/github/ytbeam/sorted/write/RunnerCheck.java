@@ -2,6 +2,8 @@ package io.github.ytbeam.sorted.write;
 
 import io.github.ytbeam.runners.DataflowOptions;
 import io.github.ytbeam.runners.FlinkOptions;
+import io.github.ytbeam.runners.ForeignOptions;
+import io.github.ytbeam.runners.Portability;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,9 +29,17 @@ public final class RunnerCheck {
     Optional<FlinkOptions> flink = FlinkOptions.of(options);
     flink.ifPresent(FlinkOptions::finishBundlesBeforeCheckpoints);
     List<String> problems = new ArrayList<>();
+    ForeignOptions.of(options)
+        .ifPresent(found -> problems.addAll(found.obstacles(spec.isExactlyOnce())));
     if (spec.isExactlyOnce()) {
       boolean unbounded = input.isBounded() == PCollection.IsBounded.UNBOUNDED;
       boolean lateId = runId != null && !runId.isAccessible();
+      if (unbounded && Portability.isPortable(options)) {
+        problems.add(
+            "EXACTLY_ONCE on unbounded input needs a Java pipeline on Flink or Dataflow, since"
+                + " portable runners can skip its last commits; use AT_LEAST_ONCE, if need be with"
+                + " withVersionColumn()");
+      }
       flink.ifPresent(found -> problems.addAll(found.obstaclesToExactlyOnce(unbounded)));
       if (!unbounded && flink.flatMap(FlinkOptions::checkpointInterval).isPresent()) {
         LOG.warn(

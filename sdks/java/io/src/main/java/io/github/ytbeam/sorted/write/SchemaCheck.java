@@ -29,7 +29,9 @@ public record SchemaCheck(@Nullable Schema elements, YtWriteMode mode, ColumnRol
     }
     for (String name : roles.filter().names()) {
       if (table.indexOf(name) < 0) {
-        problems.add(quote("Column", name) + "is in withColumnFilter() but not in the table");
+        problems.add(
+            quote("Column", name)
+                + "is to be written but is not in the table; add it, or correct withColumnFilter()");
       }
     }
     problems.addAll(roles.problemsWith(table));

@@ -8,7 +8,8 @@ import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a write's rows go. Its methods take a table as {@link Change#table} gives it.
+ * Where a write's rows go. Its methods take a table as {@link
+ * io.github.ytbeam.sorted.batch.Change#table} gives it.
  *
  * @param table null if each element names its own
  * @param definition the attributes, as text YSON, of a table that is created on demand

@@ -1,5 +1,6 @@
 package io.github.ytbeam.sorted.write;
 
+import io.github.ytbeam.runners.Portability;
 import io.github.ytbeam.sorted.batch.BatchLimits;
 import io.github.ytbeam.sorted.batch.Block;
 import io.github.ytbeam.sorted.batch.BlockCoder;
@@ -54,9 +55,7 @@ public final class WriteStages {
     PCollectionTuple committed =
         spec.isExactlyOnce()
             ? commitOnce(blocks, spec, runSeed)
-            : blocks
-                .apply("GroupIntoBatches", batches(spec))
-                .apply("Commit", reporting(new CommitFn(spec)));
+            : inBatches(blocks, spec).apply("Commit", reporting(new CommitFn(spec)));
 
     Coder<BadRecord> badRecordCoder = BadRecord.getCoder(input.getPipeline());
     for (PCollectionTuple stage : List.of(encoded, committed)) {
@@ -72,6 +71,15 @@ public final class WriteStages {
             encoded.get(Tags.TALLIES).apply("TalliesToGlobalWindow", globalWindow()))
         .and(committed.get(Tags.TALLIES))
         .apply("Report", new ReportCommits(input.getWindowingStrategy()));
+  }
+
+  private static PCollection<KV<Integer, Iterable<Block>>> inBatches(
+      PCollection<KV<Integer, Block>> blocks, WriteSpec spec) {
+    return Portability.isPortable(blocks.getPipeline().getOptions())
+        ? blocks
+            .apply("PortableBatches", new PortableBatches(spec))
+            .apply("DefaultTrigger", globalWindow())
+        : blocks.apply("GroupIntoBatches", batches(spec));
   }
 
   private static PCollectionTuple commitOnce(

@@ -26,7 +26,7 @@ public record WireValue(int id, ValueType type, boolean aggregate, Yson value) {
   /**
    * Returns the value in its stored form.
    *
-   * @throws YsonException if it should hold YSON and does not
+   * @throws io.github.ytbeam.protocol.yson.YsonException if it should hold YSON and does not
    */
   public Yson stored() {
     return holdsYson(type) ? YsonParser.parse(value.asBytes()) : value;

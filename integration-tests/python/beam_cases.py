@@ -1,0 +1,118 @@
+"""Pipelines for PortableIT: beam_cases.py CASE EXPANSION_SERVICE [BEAM_OPTION...]."""
+
+import sys
+import time
+from decimal import Decimal
+from typing import Any, NamedTuple, Optional
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.transforms.external import SchemaAwareExternalTransform
+from apache_beam.transforms.periodicsequence import PeriodicImpulse
+from apache_beam.transforms.window import FixedWindows
+from apache_beam.utils.timestamp import Timestamp
+
+CASE, SERVICE, *FLAGS = sys.argv[1:]
+ROWS = 103
+
+
+class Change(NamedTuple):
+    op: str
+    id: int
+    version: int
+    at: Timestamp
+    price: Decimal
+    exact: str
+    raw: bytes
+    note: Optional[str]  # noqa: UP045 - Beam's schemas take no other spelling.
+
+
+class Item(NamedTuple):
+    id: int
+
+
+for row_type in (Change, Item):
+    beam.coders.registry.register_coder(row_type, beam.coders.RowCoder)
+
+
+def write(**options: object) -> SchemaAwareExternalTransform:
+    urn = "beam:schematransform:io.github.ytbeam:yt_sorted_table_write:v1"
+    return SchemaAwareExternalTransform(urn, SERVICE, rearrange_based_on_discovery=True, **options)
+
+
+def changes(pipeline: beam.Pipeline) -> None:
+    """Each id has three versions, and the last one of every tenth is a delete."""
+    history = [
+        Change(
+            "d" if version == 3 and key % 10 == 0 else "u",
+            key,
+            version,
+            Timestamp(micros=1_741_942_800_000_001),
+            Decimal("19.99"),
+            "1" * 35,
+            b"\xff\x00",
+            None if key % 2 else "é",
+        )
+        for version in (2, 3, 1)
+        for key in range(ROWS)
+    ]
+    (
+        pipeline
+        | beam.Create(history).with_output_types(Change)
+        | write(
+            table="//tmp/t", version_column="version", change_type_field="op", max_rows_per_batch=10
+        )
+    )
+
+
+def items(*flags: str) -> beam.PCollection:
+    pipeline = beam.Pipeline(options=PipelineOptions(list(flags)))
+    return pipeline | beam.Create(map(Item, range(ROWS))).with_output_types(Item)
+
+
+def ticks(pipeline: beam.Pipeline, seconds: int) -> beam.PCollection:
+    """An unbounded collection that has all its items in the first three seconds."""
+    start = int(time.time())
+    return (
+        pipeline
+        | PeriodicImpulse(start, start + seconds, 1)
+        | beam.FlatMap(
+            lambda tick: [Item(key) for key in range(ROWS) if key % 3 == int(tick) - start]
+        ).with_output_types(Item)
+        | beam.WindowInto(FixedWindows(1))
+    )
+
+
+def stream(pipeline: beam.Pipeline) -> None:
+    """Its end alone can flush the rows."""
+    ticks(pipeline, 3) | write(table="//tmp/t", write_mode="OVERWRITE", max_buffering_duration="1h")
+
+
+def open_stream(pipeline: beam.Pipeline) -> None:
+    ticks(pipeline, 3600) | write(table="//tmp/t", write_mode="OVERWRITE", max_rows_per_batch=10)
+
+
+def refuse(rows: beam.PCollection, **options: Any) -> None:  # noqa: ANN401
+    try:
+        rows | write(**{"table": "//tmp/t", "write_mode": "OVERWRITE", **options})
+    except RuntimeError as error:
+        print("refused:", str(error).splitlines()[0])
+
+
+def mistakes() -> None:
+    refuse(ticks(beam.Pipeline(), 3), delivery_guarantee="EXACTLY_ONCE")
+    refuse(items("--template_location=/tmp/t"), delivery_guarantee="EXACTLY_ONCE")
+    refuse(items("--checkpointing_interval=1000"), delivery_guarantee="EXACTLY_ONCE")
+    refuse(items("--checkpointing_interval=1000"))
+    refuse(items(), proxy="127.0.0.1:1")
+    refuse(items(), token_environment_variable="HOME")
+    refuse(items(), table="//tmp/none")
+    refuse(beam.Pipeline() | beam.Create([beam.Row(id=1, nope=2)]))
+    refuse(beam.Pipeline() | beam.Create([1]) | beam.Map(lambda n: beam.Row(id=1, raw=object())))
+
+
+if CASE == "mistakes":
+    mistakes()
+else:
+    with beam.Pipeline(options=PipelineOptions(FLAGS)) as job:
+        {"changes": changes, "stream": stream, "open_stream": open_stream}[CASE](job)

@@ -1,0 +1,245 @@
+package io.github.ytbeam.it.deploy;
+
+import static io.github.ytbeam.it.deploy.PortableRunners.FLINK;
+import static io.github.ytbeam.it.deploy.PortableRunners.SERVICE;
+import static io.github.ytbeam.it.harness.Conditions.await;
+import static java.util.stream.Collectors.toMap;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.everyItem;
+import static org.hamcrest.Matchers.lessThanOrEqualTo;
+import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Strings;
+import com.google.common.collect.ImmutableList;
+import com.google.common.primitives.Ints;
+import io.github.ytbeam.emulator.YtEmulator;
+import io.github.ytbeam.emulator.YtFault;
+import io.github.ytbeam.emulator.YtTransactionRecord;
+import io.github.ytbeam.it.harness.Subprocess;
+import java.io.File;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.After;
+import org.junit.ClassRule;
+import org.junit.Test;
+import org.junit.rules.RuleChain;
+import org.junit.rules.TestRule;
+
+/** The sink from Beam YAML and Python. 103 rows leave every shard a partial batch. */
+public class PortableIT {
+  private static final PortableRunners RUNNERS = new PortableRunners();
+
+  @ClassRule
+  public static final TestRule SET_UP = RuleChain.outerRule(new Isolation()).around(RUNNERS);
+
+  private static final List<String> LOCAL = List.of();
+  private static final List<String> FLINK_STREAMING =
+      ImmutableList.<String>builder().addAll(FLINK).add("--streaming").build();
+  private static final List<String> FLINK_CHECKPOINTED =
+      ImmutableList.<String>builder()
+          .addAll(FLINK_STREAMING)
+          .add(
+              "--checkpointing_interval=200",
+              "--finish_bundle_before_checkpointing",
+              "--number_of_execution_retries=0")
+          .build();
+  private static final String CASES = "integration-tests/python/beam_cases.py";
+  private static final String TABLE = "//tmp/t";
+  private static final String SCHEMA =
+      """
+      [{name=id;type=int64;sort_order=ascending};{name=version;type=int64};{name=at;type=timestamp};
+       {name=price;type_v3={type_name=optional;item={type_name=decimal;precision=9;scale=2}}};
+       {name=exact;type_v3={type_name=optional;item={type_name=decimal;precision=35;scale=0}}};
+       {name=raw;type=string};{name=note;type=utf8}]
+      """;
+
+  private final YtEmulator emulator = RUNNERS.emulator();
+
+  @After
+  public void removeTables() {
+    emulator.clearFaults();
+    for (String table : List.of(TABLE, TABLE + ".ledger", TABLE + ".tombstones")) {
+      emulator.execute("remove", "{path=\"" + table + "\";force=%true}");
+    }
+  }
+
+  @Test
+  public void theYamlExampleLocally() throws Exception {
+    loadOrders(LOCAL, Map.of());
+  }
+
+  @Test
+  public void theYamlExampleOnFlink() throws Exception {
+    loadOrders(
+        FLINK,
+        Map.of(
+            "providers", "../../sdks/java/expansion-service/src/main/yaml/remote-providers.yaml"));
+  }
+
+  @Test
+  public void thePythonExampleLocally() throws Exception {
+    countPageViews(LOCAL);
+  }
+
+  @Test
+  public void thePythonExampleOnFlink() throws Exception {
+    countPageViews(FLINK);
+  }
+
+  @Test
+  public void exactlyOnceOnBoundedInputInAStreamingJob() throws Exception {
+    countPageViews(FLINK_STREAMING);
+  }
+
+  @Test
+  public void changesWithVersionsKeepTheirValues() throws Exception {
+    emulator.createTable(TABLE, SCHEMA);
+
+    int before = emulator.transactions().size();
+    runCase(LOCAL, "changes");
+
+    assertThat(
+        emulator.transactions().stream().skip(before).map(YtTransactionRecord::rows).toList(),
+        // A delete also writes a tombstone.
+        everyItem(lessThanOrEqualTo(2 * 10)));
+    assertEquals(LongStream.range(0, 103).filter(id -> id % 10 != 0).boxed().toList(), ids());
+    for (Map<String, Object> row : emulator.readTable(TABLE)) {
+      assertEquals(3L, row.get("version"));
+      assertEquals(BigInteger.valueOf(1_741_942_800_000_001L), row.get("at"));
+      assertArrayEquals(Ints.toByteArray(1999 ^ Integer.MIN_VALUE), (byte[]) row.get("price"));
+      assertEquals(
+          new BigInteger("1".repeat(35)).setBit(127), new BigInteger(1, (byte[]) row.get("exact")));
+      assertArrayEquals(new byte[] {-1, 0}, (byte[]) row.get("raw"));
+      assertEquals((Long) row.get("id") % 2 == 0 ? "é" : null, row.get("note"));
+    }
+  }
+
+  @Test
+  public void aStreamIsWrittenToItsLastRowOnFlink() throws Exception {
+    emulator.createTable(TABLE, SCHEMA);
+
+    runCase(FLINK_STREAMING, "stream");
+
+    assertEquals(LongStream.range(0, 103).boxed().toList(), ids());
+  }
+
+  @Test
+  public void aStreamIsWrittenWhileItRunsOnFlink() throws Exception {
+    emulator.createTable(TABLE, SCHEMA);
+
+    try (Subprocess python =
+        RUNNERS.startPython(FLINK_CHECKPOINTED, CASES, "open_stream", SERVICE)) {
+      await("some rows are written", () -> !ids().isEmpty());
+      await("all rows are written", () -> ids().size() == 103);
+      assertTrue(python.isRunning());
+    }
+  }
+
+  @Test
+  public void mistakesAreRefusedWithTheirRemedies() throws Exception {
+    emulator.createTable(TABLE, SCHEMA);
+
+    assertThat(
+        runCase(LOCAL, "mistakes").lines().filter(line -> line.startsWith("refused:")).toList(),
+        contains(
+            containsString("use AT_LEAST_ONCE, if need be with version_column"),
+            containsString("use a Flex Template"),
+            containsString("drop --checkpointing_interval"),
+            containsString("add --finish_bundle_before_checkpointing"),
+            containsString("check the address, or use validation: false"),
+            containsString("The token was missing or refused"),
+            containsString("check the path, create and mount it, or use create_if_needed"),
+            containsString(
+                "\"nope\" has no column; add the column, or leave the field out with column_filter"),
+            containsString("Failed to decode Schema")));
+  }
+
+  private void loadOrders(List<String> runner, Map<String, String> more) throws Exception {
+    emulator.createTable(
+        TABLE, Files.readString(Path.of("../examples/data/orders.schema.yson")), 4);
+    File badRows = RUNNERS.newFolder();
+    Map<String, String> variables = new HashMap<>(more);
+    variables.putAll(Map.of("table", TABLE, "bad_rows", badRows + "/bad"));
+
+    RUNNERS.python(
+        runner,
+        "-m",
+        "apache_beam.yaml.main",
+        "--yaml_pipeline_file=examples/yaml/load_orders.yaml",
+        "--jinja_variables=" + new ObjectMapper().writeValueAsString(variables));
+
+    Map<Object, List<Object>> expected =
+        Files.readAllLines(Path.of("../examples/data/orders.csv")).stream()
+            .skip(1)
+            .filter(line -> !line.contains("a lot"))
+            .map(line -> line.replace("\"", "").split(",", 6))
+            .collect(toMap(cells -> Long.valueOf(cells[0]), PortableIT::stored));
+    assertEquals(103, expected.size());
+    assertEquals(
+        expected,
+        emulator.readTable(TABLE).stream()
+            .collect(
+                toMap(
+                    row -> row.get("id"),
+                    row ->
+                        Arrays.asList(
+                            row.get("placed_at"),
+                            row.get("status"),
+                            ByteBuffer.wrap((byte[]) row.get("total")).getLong() ^ Long.MIN_VALUE,
+                            row.get("gift"),
+                            row.get("city")))));
+    List<String> bad = new ArrayList<>();
+    for (File file : badRows.listFiles(File::isFile)) {
+      bad.addAll(Files.readAllLines(file.toPath()));
+    }
+    assertThat(
+        bad, contains(allOf(containsString("20051"), containsString("not a decimal number"))));
+  }
+
+  private static List<Object> stored(String[] cells) {
+    return Arrays.asList(
+        BigInteger.valueOf(Instant.parse(cells[1]).toEpochMilli() * 1000),
+        cells[2],
+        new BigDecimal(cells[3]).unscaledValue().longValueExact(),
+        cells[4].isEmpty() ? null : Boolean.valueOf(cells[4]),
+        Strings.emptyToNull(cells[5]));
+  }
+
+  private void countPageViews(List<String> runner) throws Exception {
+    emulator.createTable(
+        TABLE, Files.readString(Path.of("../examples/data/page-views.schema.yson")));
+    YtFault.Handle lost = emulator.inject(YtFault.loseReply().times(2));
+
+    RUNNERS.python(runner, "examples/python/count_page_views.py", "--table=" + TABLE);
+
+    assertEquals(2, lost.hits());
+    assertEquals(
+        Map.of("/", 26L, "/tea", 26L, "/cart", 26L, "/help", 25L),
+        emulator.readTable(TABLE).stream()
+            .collect(toMap(row -> row.get("page"), row -> row.get("views"))));
+  }
+
+  private String runCase(List<String> runner, String name) throws Exception {
+    return RUNNERS.python(runner, CASES, name, SERVICE);
+  }
+
+  private List<Object> ids() {
+    return emulator.readTable(TABLE).stream().map(row -> row.get("id")).toList();
+  }
+}

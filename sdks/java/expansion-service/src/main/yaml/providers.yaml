@@ -1,0 +1,7 @@
+# Beam looks for a relative jar in two folders at once, so the build fills in an absolute path.
+- type: javaJar
+  config:
+    jar: >-
+      ${service.jar}
+  transforms:
+    WriteToYtSortedTable: beam:schematransform:io.github.ytbeam:yt_sorted_table_write:v1

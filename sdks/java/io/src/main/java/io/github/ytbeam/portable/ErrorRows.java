@@ -1,0 +1,64 @@
+package io.github.ytbeam.portable;
+
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.CoderException;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.transforms.providers.ErrorHandling;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
+import org.apache.beam.sdk.util.CoderUtils;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+
+/**
+ * Turns bad records into the rows of {@link ErrorHandling#errorSchema}. A row that the server
+ * refused has lost its element, so {@code failed_row} is null and the message holds its columns.
+ */
+final class ErrorRows extends PTransform<PCollection<BadRecord>, PCollection<Row>> {
+  private static final long serialVersionUID = 1L;
+
+  private final Coder<Row> inputCoder;
+  private final Schema schema;
+
+  ErrorRows(PCollection<Row> input) {
+    Schema standard = ErrorHandling.errorSchema(input.getSchema());
+    this.inputCoder = input.getCoder();
+    this.schema =
+        Schema.of(
+            standard.getField("failed_row").withNullable(true), standard.getField("error_message"));
+  }
+
+  @Override
+  public PCollection<Row> expand(PCollection<BadRecord> records) {
+    return records.apply(ParDo.of(new ToRowFn(inputCoder, schema))).setRowSchema(schema);
+  }
+
+  private static final class ToRowFn extends DoFn<BadRecord, Row> {
+    private static final long serialVersionUID = 1L;
+
+    private final Coder<Row> inputCoder;
+    private final Schema schema;
+
+    private ToRowFn(Coder<Row> inputCoder, Schema schema) {
+      this.inputCoder = inputCoder;
+      this.schema = schema;
+    }
+
+    @ProcessElement
+    public void processElement(@Element BadRecord bad, OutputReceiver<Row> out)
+        throws CoderException {
+      BadRecord.Record record = bad.getRecord();
+      String message = bad.getFailure().getDescription();
+      byte[] element = "YSON".equals(record.getCoder()) ? null : record.getEncodedRecord();
+      Row.Builder row = Row.withSchema(schema);
+      if (element == null) {
+        row.addValue(null).addValue(message + ". The row: " + record.getHumanReadableJsonRecord());
+      } else {
+        row.addValue(CoderUtils.decodeFromByteArray(inputCoder, element)).addValue(message);
+      }
+      out.output(row.build());
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package io.github.ytbeam.portable;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Enums;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.math.LongMath;
+import com.google.common.primitives.Ints;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.Schema.FieldType;
+import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
+
+/** A field of a configuration, with the call on the Java API that it stands for. */
+record Option<T>(Schema.Field field, BiFunction<T, Object, T> setter) {
+  private static final Pattern DURATION = Pattern.compile("(\\d{1,15}) ?(ms|s|m|h|d)");
+  private static final ImmutableMap<String, Long> UNIT_MILLIS =
+      ImmutableMap.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
+
+  static Schema.Field field(String name, FieldType type, String description) {
+    return Schema.Field.nullable(name, type).withDescription(description);
+  }
+
+  static <T> Option<T> text(String name, String description, BiFunction<T, String, T> setter) {
+    return of(field(name, FieldType.STRING, description), setter);
+  }
+
+  static <T> Option<T> number(String name, String description, BiFunction<T, Long, T> setter) {
+    return of(field(name, FieldType.INT64, description), setter);
+  }
+
+  static <T> Option<T> count(String name, String description, BiFunction<T, Integer, T> setter) {
+    return number(
+        name, description, (target, value) -> setter.apply(target, Ints.checkedCast(value)));
+  }
+
+  static <T> Option<T> flag(String name, String description, BiFunction<T, Boolean, T> setter) {
+    return of(field(name, FieldType.BOOLEAN, description), setter);
+  }
+
+  /** Returns a flag that is off by default. */
+  static <T> Option<T> optIn(String name, String description, UnaryOperator<T> enable) {
+    return flag(name, description, (target, on) -> on ? enable.apply(target) : target);
+  }
+
+  static <T> Option<T> texts(String name, String description, BiFunction<T, String[], T> setter) {
+    return Option.<T, Collection<String>>of(
+        field(name, FieldType.array(FieldType.STRING), description),
+        (target, values) -> setter.apply(target, values.toArray(String[]::new)));
+  }
+
+  static <T> Option<T> textMap(
+      String name, String description, BiFunction<T, Map<String, String>, T> setter) {
+    return of(field(name, FieldType.map(FieldType.STRING, FieldType.STRING), description), setter);
+  }
+
+  static <T> Option<T> group(
+      String name, String description, Schema fields, BiFunction<T, Row, T> setter) {
+    return of(field(name, FieldType.row(fields), description), setter);
+  }
+
+  static <T> Option<T> duration(
+      String name, String description, BiFunction<T, Duration, T> setter) {
+    return text(
+        name,
+        description + " A duration, such as 500ms, 30s, 5m, 2h or 7d.",
+        (target, text) -> setter.apply(target, parseDuration(text)));
+  }
+
+  static <T, E extends Enum<E>> Option<T> choice(
+      String name, String description, Class<E> type, BiFunction<T, E, T> setter) {
+    String choices = "one of " + List.of(type.getEnumConstants());
+    return text(
+        name,
+        description + " It is " + choices + ".",
+        (target, text) ->
+            setter.apply(
+                target,
+                Enums.getIfPresent(type, Ascii.toUpperCase(text))
+                    .toJavaUtil()
+                    .orElseThrow(
+                        () -> new IllegalArgumentException('"' + text + "\" is not " + choices))));
+  }
+
+  /** Applies those of some options that a configuration sets. */
+  static <T> T apply(List<Option<T>> options, Row configuration, T start) {
+    T target = start;
+    for (Option<T> option : options) {
+      String name = option.field().getName();
+      Object value = configuration.getValue(name);
+      try {
+        target = value == null ? target : option.setter().apply(target, value);
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException(
+            "The option " + name + " is invalid: " + e.getMessage(), e);
+      }
+    }
+    return target;
+  }
+
+  @SuppressWarnings("unchecked") // A row's value has the type of its field.
+  private static <T, V> Option<T> of(Schema.Field field, BiFunction<T, V, T> setter) {
+    return new Option<>(field, (target, value) -> setter.apply(target, (V) value));
+  }
+
+  private static Duration parseDuration(String text) {
+    Matcher parts = DURATION.matcher(text);
+    checkArgument(
+        parts.matches(), "\"%s\" is not a whole number with a unit: ms, s, m, h or d", text);
+    long unit = Objects.requireNonNull(UNIT_MILLIS.get(parts.group(2)));
+    return Duration.millis(LongMath.saturatedMultiply(Long.parseLong(parts.group(1)), unit));
+  }
+}

@@ -1,0 +1,34 @@
+package io.github.ytbeam.portable;
+
+import com.google.common.base.CaseFormat;
+import com.google.common.collect.ImmutableMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Rewrites the remedies in a message, which name Java methods, to name options. */
+final class OptionNames {
+  private static final Pattern CALL = Pattern.compile("\\bwith([A-Z]\\w*)\\((?:\\w+\\.)?(\\w*)\\)");
+  private static final ImmutableMap<String, String> IRREGULAR =
+      ImmutableMap.of(
+          "withoutValidation()", "validation: false",
+          "call withConnection(), pass --ytProxy or", "give the option proxy or",
+          "name another place on the YtConnection", "give token_file or token_environment_variable",
+          "withDeleteIf()", "change_type_field",
+          ": call it", ": give it",
+          "add withCluster(", "add to clusters (",
+          " to the connection, or", ", or");
+
+  private OptionNames() {}
+
+  static String in(String message) {
+    String text = message;
+    for (Map.Entry<String, String> phrase : IRREGULAR.entrySet()) {
+      text = text.replace(phrase.getKey(), phrase.getValue());
+    }
+    return CALL.matcher(text)
+        .replaceAll(
+            call ->
+                CaseFormat.UPPER_CAMEL.to(CaseFormat.LOWER_UNDERSCORE, call.group(1))
+                    + (call.group(2).isEmpty() ? "" : ": " + call.group(2)));
+  }
+}

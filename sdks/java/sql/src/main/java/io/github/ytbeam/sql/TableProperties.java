@@ -1,0 +1,90 @@
+package io.github.ytbeam.sql;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Streams;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.beam.sdk.extensions.sql.meta.Table;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.values.Row;
+
+/**
+ * Reads a table's {@code LOCATION} and {@code TBLPROPERTIES} as a schema transform's options.
+ * Beam's own JSON parser takes no maps, and would pass over a misspelt option.
+ */
+final class TableProperties {
+  private TableProperties() {}
+
+  static Row toConfiguration(Table table, Schema options) {
+    ObjectNode properties = table.getProperties().deepCopy();
+    checkArgument(
+        !properties.has("error_handling"),
+        "SQL has no output for bad rows: drop error_handling from the table %s",
+        table.getName());
+    checkArgument(
+        !properties.has("table") && (table.getLocation() != null || properties.has("table_field")),
+        "Give the path of the table %s as LOCATION '//path/to/table'",
+        table.getName());
+    return toRow(properties.put("table", table.getLocation()), options);
+  }
+
+  private static Row toRow(JsonNode given, Schema options) {
+    given
+        .fieldNames()
+        .forEachRemaining(
+            name ->
+                checkArgument(
+                    options.hasField(name),
+                    "TBLPROPERTIES has %s, which is none of %s",
+                    name,
+                    options.getFieldNames()));
+    Row.Builder row = Row.withSchema(options);
+    for (Schema.Field option : options.getFields()) {
+      String name = option.getName();
+      row.addValue(
+          given.hasNonNull(name) ? toValue(name, given.get(name), option.getType()) : null);
+    }
+    return row.build();
+  }
+
+  private static Object toValue(String name, JsonNode value, Schema.FieldType type) {
+    return switch (type.getTypeName()) {
+      case STRING -> expect(name, value, value.isTextual(), "text").textValue();
+      case BOOLEAN -> expect(name, value, value.isBoolean(), "true or false").booleanValue();
+      case INT64 ->
+          expect(
+                  name,
+                  value,
+                  value.isIntegralNumber() && value.canConvertToLong(),
+                  "a whole number")
+              .longValue();
+      case ARRAY ->
+          Streams.stream(expect(name, value, value.isArray(), "an array"))
+              .map(item -> toValue(name, item, requireNonNull(type.getCollectionElementType())))
+              .toList();
+      case MAP -> {
+        Map<String, Object> entries = new LinkedHashMap<>();
+        for (Map.Entry<String, JsonNode> entry :
+            expect(name, value, value.isObject(), "an object").properties()) {
+          entries.put(
+              entry.getKey(),
+              toValue(name, entry.getValue(), requireNonNull(type.getMapValueType())));
+        }
+        yield entries;
+      }
+      default ->
+          toRow(
+              expect(name, value, value.isObject(), "an object"),
+              requireNonNull(type.getRowSchema()));
+    };
+  }
+
+  private static JsonNode expect(String name, JsonNode value, boolean fits, String wanted) {
+    checkArgument(fits, "In TBLPROPERTIES, %s has %s where it needs %s", name, value, wanted);
+    return value;
+  }
+}
