@@ -8,14 +8,26 @@ pipeline:
         path: {{ input | default("examples/data/orders.csv") | tojson }}
         # A quoted field may span lines.
         splittable: false
-        # Left to guess, pandas would round amounts and take a city named NA for a null.
-        dtype: {id: int64, placed_at: str, status: str, total: str, gift: boolean, city: str}
+        # Left to guess, pandas would round amounts and long ids, and take a city named NA for a null.
+        dtype: {id: str, placed_at: str, status: str, total: str, gift: boolean, city: str}
         keep_default_na: false
         na_values: [""]
 
+    - name: ParseIds
+      type: MapToFields
+      input: Read
+      config:
+        language: python
+        append: true
+        drop: [id]
+        fields:
+          id:
+            expression: int(id)
+            output_type: integer
+
     - name: Write
       type: WriteToYtSortedTable
-      input: Read
+      input: ParseIds
       config:
         table: {{ table | default("//home/shop/orders") | tojson }}
         error_handling:

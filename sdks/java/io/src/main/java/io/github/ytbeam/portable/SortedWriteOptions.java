@@ -161,7 +161,7 @@ final class SortedWriteOptions {
       case "insert", "update", "upsert", "c", "u", "r" -> false;
       default ->
           throw new IllegalArgumentException(
-              "its change type is none of INSERT, UPDATE, UPSERT, DELETE, c, u, r and d");
+              "its change_type_field is none of INSERT, UPDATE, UPSERT, DELETE, c, u, r and d");
     };
   }
 }

@@ -165,8 +165,8 @@ public class SortedWriteTest {
                   bad -> causes.put(bad.getRow("failed_row"), bad.getString("error_message")));
               assertEquals(4, Iterables.size(rows));
               assertThat(causes.get(tooLarge), containsString("column \"n\""));
-              assertThat(causes.get(unknownChange), containsString("change type"));
-              assertThat(causes.get(noChange), containsString("change type"));
+              assertThat(causes.get(unknownChange), containsString("change_type_field"));
+              assertThat(causes.get(noChange), containsString("change_type_field"));
               assertThat(causes.get(null), containsString("\"id\":9"));
               return null;
             });

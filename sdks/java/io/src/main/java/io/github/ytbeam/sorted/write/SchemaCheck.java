@@ -88,7 +88,14 @@ public record SchemaCheck(@Nullable Schema elements, YtWriteMode mode, ColumnRol
       if (index < 0 && roles.filter().names().isEmpty()) {
         problems.add(
             quote("Field", field)
-                + "has no column; add the column, or leave the field out with withColumnFilter()");
+                + "has no column; add the column, or leave the field out with withColumnFilter()."
+                + " The columns that no field has are "
+                + table.columns().stream()
+                    .filter(column -> !column.isComputed())
+                    .map(Column::name)
+                    .filter(name -> !fields.hasField(name))
+                    .limit(20)
+                    .toList());
       }
       hasData |=
           roles.filter().includes(field) && (index < 0 || !table.columns().get(index).isKey());
