@@ -13,7 +13,6 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 
 import io.github.ytbeam.DeliveryGuarantee;
-import io.github.ytbeam.YtTransport;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Orders;
@@ -77,10 +76,8 @@ public class FaultsTest extends SinkTest {
     PipelineResult result = run();
 
     assertThat(writes.hits(), greaterThan(10));
-    if (Mode.TRANSPORT == YtTransport.HTTP) {
-      assertThat(
-          requestsWith("\"update\"=%true"), greaterThan(emulator.transactions().size() - 300L));
-    }
+    long committedBySink = emulator.transactions().size() - 300L;
+    assertEquals(committedBySink + writes.hits(), requestsOf("start_transaction"));
     assertEquals(writes.hits(), counter(result, "retries_transport"));
     Orders.assertStored(emulator, 600, id -> id % 2 == 0);
   }
@@ -185,10 +182,8 @@ public class FaultsTest extends SinkTest {
                     }));
   }
 
-  private long requestsWith(String parameter) {
-    return emulator.requests().stream()
-        .filter(sent -> sent.parameters().contains(parameter))
-        .count();
+  private long requestsOf(String command) {
+    return emulator.requests().stream().filter(sent -> sent.command().equals(command)).count();
   }
 
   private long tabletsWritten() {
