@@ -13,6 +13,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 
 import io.github.ytbeam.DeliveryGuarantee;
+import io.github.ytbeam.YtTransport;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Orders;
@@ -70,14 +71,15 @@ public class FaultsTest extends SinkTest {
   public void whenARequestFailsItsWholeTransactionIsSentAgain() {
     // A transaction gets its deletes, then its overwrites, then its updates.
     YtFault.Handle writes =
-        emulator.inject(YtFault.refuse(105).on("insert_rows").withProbability(0.5, 1));
+        emulator.inject(YtFault.refuse(105).on("insert_rows").withProbability(0.5, 1).times(8));
     writeEvenAndDeleteOddIds(600);
 
     PipelineResult result = run();
 
-    assertThat(writes.hits(), greaterThan(10));
+    assertEquals(8, writes.hits());
     long committedBySink = emulator.transactions().size() - 300L;
-    assertEquals(committedBySink + writes.hits(), requestsOf("start_transaction"));
+    long byLaunchCheck = Mode.TRANSPORT == YtTransport.RPC ? 1 : 0;
+    assertEquals(byLaunchCheck + committedBySink + writes.hits(), attemptedTransactions());
     assertEquals(writes.hits(), counter(result, "retries_transport"));
     Orders.assertStored(emulator, 600, id -> id % 2 == 0);
   }
@@ -182,8 +184,15 @@ public class FaultsTest extends SinkTest {
                     }));
   }
 
-  private long requestsOf(String command) {
-    return emulator.requests().stream().filter(sent -> sent.command().equals(command)).count();
+  /** Over HTTP, a batch with one kind of change is a lone request, which the proxy wraps. */
+  private long attemptedTransactions() {
+    return emulator.requests().stream()
+        .filter(
+            sent ->
+                sent.command().equals("start_transaction")
+                    || (sent.command().matches("(insert|delete)_rows")
+                        && !sent.parameters().contains("transaction_id")))
+        .count();
   }
 
   private long tabletsWritten() {
