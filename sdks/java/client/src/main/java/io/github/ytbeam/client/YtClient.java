@@ -57,12 +57,27 @@ public interface YtClient extends AutoCloseable {
   }
 
   /** Returns the latest row of each key, in the order of the keys. */
-  List<Optional<Yson>> lookupRows(String path, List<Yson> keys)
+  default List<Optional<Yson>> lookupRows(String path, List<Yson> keys)
+      throws YtException, InterruptedException {
+    return lookupRows(path, keys, List.of());
+  }
+
+  /** Like {@link #lookupRows(String, List)}, for some columns. None means all. */
+  List<Optional<Yson>> lookupRows(String path, List<Yson> keys, List<String> columns)
       throws YtException, InterruptedException;
 
   /** Runs a query, in which <code>{name}</code> stands for a placeholder's value. */
-  List<Yson> selectRows(String query, Map<String, Yson> placeholders)
+  default List<Yson> selectRows(String query, Map<String, Yson> placeholders)
+      throws YtException, InterruptedException {
+    return selectRows(query, placeholders, Timestamps.LATEST);
+  }
+
+  /** Runs a query on the state at a timestamp. A result that would be incomplete is an error. */
+  List<Yson> selectRows(String query, Map<String, Yson> placeholders, long timestamp)
       throws YtException, InterruptedException;
+
+  /** Returns a timestamp at which every commit that has ended is visible. */
+  long generateTimestamp() throws YtException, InterruptedException;
 
   @Override
   void close();

@@ -249,6 +249,17 @@ public final class YtEmulator implements AutoCloseable {
     faults.setCommitLatency(latency);
   }
 
+  /** Makes every lookup and query that comes through a proxy take this much longer. */
+  public void setReadLatency(Duration latency) {
+    checkArgument(!latency.isNegative(), "latency must not be negative, but is %s", latency);
+    faults.setReadLatency(latency);
+  }
+
+  /** Refuses reads of a table's past from now on, as a cluster does after {@code min_data_ttl}. */
+  public void expireVersions(String path) {
+    table(path).rows().retainFrom(cluster.generateTimestamp());
+  }
+
   /**
    * Keeps a table {@code transient} for this long after each later {@code mount_table}, even one
    * from {@link #execute}. Its rows get error 1702 meanwhile. The other methods mount at once.

@@ -3,6 +3,7 @@ package io.github.ytbeam.emulator;
 import static io.github.ytbeam.emulator.TestCluster.KEY;
 
 import io.github.ytbeam.emulator.RawHttp.Response;
+import io.github.ytbeam.protocol.yson.YsonText;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 import org.junit.Before;
@@ -70,6 +71,51 @@ public class SelectTest {
             "placeholder_values={keys=[1;2];city=\"x' or true or '\";rows=[[1;Oslo]]};",
             "key from [//tmp/t] where city = {city} or key in {keys} and (key, city) in {rows}")
         .assertRows("{key=1}");
+  }
+
+  @Test
+  public void aDoublePlaceholderKeepsSixDecimalsAndALiteralAll() {
+    yt.select(
+            "placeholder_values={x=0.12345678};",
+            "{x} as given, 0.12345678 as typed from [//tmp/t] limit 1")
+        .assertRows("{given=0.123457;typed=0.12345678}");
+  }
+
+  @Test
+  public void narrowingTheScanByTheKeyLosesNoRow() {
+    assertKeys("key >= 2 and key < 4", 2, 3);
+    assertKeys("key < 2 or key > 3", 1, 4);
+    assertKeys("key = 1 or city = 'Rome'", 1, 2);
+    assertKeys("key > 3 and key < 2 or key = 3", 3);
+    assertKeys("not key > 2", 1, 2);
+    assertKeys("2 < key", 3, 4);
+    assertKeys("key > null", 1, 2, 3, 4);
+    assertKeys("(key, city) > (2, 'A') and (key, city) <= (4, null)", 2, 3, 4);
+  }
+
+  @Test
+  public void aPageInKeyOrderReadsOnlyItsRows() {
+    String limit = "input_row_limit=2;";
+    yt.select(limit, "key from [//tmp/t] where key > 1 order by key limit 2")
+        .assertRows("{key=2};{key=3}");
+    yt.select(limit, "key from [//tmp/t] where key > 1 order by n limit 2")
+        .assertFails(1709, "prematurely");
+  }
+
+  @Test
+  public void theTablesPastCanBeReadUntilItExpires() {
+    String past =
+        "timestamp="
+            + YsonText.write(yt.http.call("generate_timestamp", "").node().get("timestamp"))
+            + ";";
+    yt.delete("", "{key=1}").assertOk();
+    yt.select(past, "key from [//tmp/t] limit 1").assertRows("{key=1}");
+
+    yt.emulator.expireVersions(TestCluster.TABLE);
+
+    yt.select(past, "key from [//tmp/t]").assertFails(1, "retained timestamp");
+    yt.lookup(past, "{key=1}").assertFails(1, "retained timestamp");
+    assertKeys("true", 2, 3, 4);
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.github.ytbeam.client.http;
 import com.google.common.collect.ImmutableMap;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.Modification;
+import io.github.ytbeam.client.Timestamps;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
 import java.util.List;
@@ -80,7 +81,13 @@ record Call(Command command, Yson parameters, List<Yson> rows) {
   }
 
   Call onlyColumns(List<String> names) {
-    return with("column_names", Yson.of(names.stream().map(Yson::of).toList()));
+    return names.isEmpty()
+        ? this
+        : with("column_names", Yson.of(names.stream().map(Yson::of).toList()));
+  }
+
+  Call at(long timestamp) {
+    return timestamp == Timestamps.LATEST ? this : with("timestamp", Yson.unsigned(timestamp));
   }
 
   /** Returns the request's body, for a command that has one. */

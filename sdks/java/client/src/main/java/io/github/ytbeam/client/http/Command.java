@@ -9,6 +9,7 @@ enum Command {
   CREATE("POST", false),
   MOUNT_TABLE("POST", false),
   DISCOVER_PROXIES("GET", false),
+  GENERATE_TIMESTAMP("GET", false),
   START_TRANSACTION("POST", false),
   COMMIT_TRANSACTION("POST", false),
   ABORT_TRANSACTION("POST", false),
@@ -35,7 +36,8 @@ enum Command {
         || this == SET
         || this == CREATE
         || this == MOUNT_TABLE
-        || this == DISCOVER_PROXIES;
+        || this == DISCOVER_PROXIES
+        || this == GENERATE_TIMESTAMP;
   }
 
   boolean returnsRows() {

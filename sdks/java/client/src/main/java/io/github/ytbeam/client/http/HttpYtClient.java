@@ -75,15 +75,22 @@ public final class HttpYtClient implements YtClient {
   }
 
   @Override
-  public List<Optional<Yson>> lookupRows(String path, List<Yson> keys)
+  public List<Optional<Yson>> lookupRows(String path, List<Yson> keys, List<String> columns)
       throws YtException, InterruptedException {
-    return sender.send(Call.lookup(path, keys)).rowsOfKeys(keys.size());
+    return sender.send(Call.lookup(path, keys).onlyColumns(columns)).rowsOfKeys(keys.size());
   }
 
   @Override
-  public List<Yson> selectRows(String query, Map<String, Yson> placeholders)
+  public List<Yson> selectRows(String query, Map<String, Yson> placeholders, long timestamp)
       throws YtException, InterruptedException {
-    return sender.send(Call.select(query, placeholders)).rows();
+    return sender.send(Call.select(query, placeholders).at(timestamp)).rows();
+  }
+
+  @Override
+  public long generateTimestamp() throws YtException, InterruptedException {
+    return sender
+        .send(Call.of(Command.GENERATE_TIMESTAMP))
+        .node(reply -> reply.get("timestamp").asLong());
   }
 
   @Override

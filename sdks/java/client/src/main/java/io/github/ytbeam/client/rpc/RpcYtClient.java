@@ -4,6 +4,7 @@ import com.google.common.base.Ticker;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.TabletTransaction;
+import io.github.ytbeam.client.Timestamps;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.client.access.Credentials;
 import io.github.ytbeam.client.http.HttpYtClient;
@@ -67,14 +68,14 @@ public final class RpcYtClient implements YtClient {
   }
 
   @Override
-  public List<Optional<Yson>> lookupRows(String path, List<Yson> keys)
+  public List<Optional<Yson>> lookupRows(String path, List<Yson> keys, List<String> columns)
       throws YtException, InterruptedException {
-    Call lookup = rows.lookup(path, keys, LookupRowsRequest.newBuilder());
+    Call lookup = rows.lookup(path, keys, LookupRowsRequest.newBuilder().addAllColumns(columns));
     return RowCalls.found(sender.send(lookup, config.requestTimeout()), keys);
   }
 
   @Override
-  public List<Yson> selectRows(String query, Map<String, Yson> placeholders)
+  public List<Yson> selectRows(String query, Map<String, Yson> placeholders, long timestamp)
       throws YtException, InterruptedException {
     SelectRowsRequest.Builder request =
         SelectRowsRequest.newBuilder()
@@ -82,12 +83,20 @@ public final class RpcYtClient implements YtClient {
             .setPlaceholderValues(ByteString.copyFrom(YsonBinary.write(Yson.of(placeholders))))
             .setFailOnIncompleteResult(true)
             .setAllowFullScan(true);
+    if (timestamp != Timestamps.LATEST) {
+      request.setTimestamp(timestamp);
+    }
     return sender
         .send(Call.of("SelectRows", request), config.requestTimeout())
         .as(Replies::rowsOf)
         .stream()
         .map(row -> row.orElse(Yson.entity()))
         .toList();
+  }
+
+  @Override
+  public long generateTimestamp() throws YtException, InterruptedException {
+    return http.generateTimestamp();
   }
 
   @Override

@@ -26,6 +26,7 @@ public final class FaultInjector {
 
   private final List<InjectedFault> faults = new CopyOnWriteArrayList<>();
   private volatile Duration commitLatency = Duration.ZERO;
+  private volatile Duration readLatency = Duration.ZERO;
 
   public InjectedFault inject(Fault fault) {
     InjectedFault injected = new InjectedFault(fault);
@@ -45,6 +46,10 @@ public final class FaultInjector {
 
   public void setCommitLatency(Duration latency) {
     commitLatency = latency;
+  }
+
+  public void setReadLatency(Duration latency) {
+    readLatency = latency;
   }
 
   /**
@@ -125,6 +130,9 @@ public final class FaultInjector {
   }
 
   private Reply apply(Driver driver, Request request) {
+    if (request.command().returnsRows()) {
+      await(() -> TimeUnit.NANOSECONDS.sleep(readLatency.toNanos()));
+    }
     return driver.execute(
         request, () -> await(() -> TimeUnit.NANOSECONDS.sleep(commitLatency.toNanos())));
   }

@@ -4,6 +4,7 @@ import static io.github.ytbeam.emulator.error.Refusal.check;
 import static io.github.ytbeam.protocol.error.ErrorCode.QUERY_INPUT_ROW_COUNT_LIMIT_EXCEEDED;
 import static io.github.ytbeam.protocol.error.ErrorCode.QUERY_OUTPUT_ROW_COUNT_LIMIT_EXCEEDED;
 
+import com.google.common.collect.Lists;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.query.Query.Named;
 import io.github.ytbeam.emulator.query.Query.Ordering;
@@ -32,10 +33,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Runs a query over all the rows of a table. */
+/** Runs a query over the rows of a table. */
 public final class Selection {
   /**
    * How many rows a query may read and return.
@@ -66,7 +68,8 @@ public final class Selection {
     }
   }
 
-  public Rowset run(List<Yson[]> table) {
+  /** Takes the rows, in key order, whose first key column lies in a span. */
+  public Rowset run(Function<ValueSpan, Stream<Yson[]>> table) {
     Scope tableScope = new Scope(Functions.BY_NAME, this::bindColumn);
     Grouping grouping =
         new Grouping(tableScope, query.groupBy().stream().map(this::definitionOf).toList());
@@ -85,15 +88,16 @@ public final class Selection {
         query.orderBy().stream().map(by -> order(scope, by)).reduce(Comparator::thenComparing);
 
     // The server reads only the key ranges that WHERE allows, so only matching rows count as read.
+    Predicate<Yson[]> where = condition(tableScope, query.where());
     Stream<Yson[]> rows =
         capped(
-            table.stream().filter(condition(tableScope, query.where())),
+            table.apply(ValueSpan.of(schema.columns().get(0), expand(query.where()))).filter(where),
             limits.inputRows(),
             QUERY_INPUT_ROW_COUNT_LIMIT_EXCEEDED);
     if (grouped) {
       rows = grouping.group(rows).filter(having);
     }
-    if (order.isPresent()) {
+    if (order.isPresent() && (grouped || !isInKeyOrder())) {
       rows = rows.sorted(order.get());
     }
     rows = rows.skip(query.offset()).limit(query.limit());
@@ -102,6 +106,18 @@ public final class Selection {
         capped(rows, limits.outputRows(), QUERY_OUTPUT_ROW_COUNT_LIMIT_EXCEEDED)
             .map(row -> projection.stream().map(each -> each.evaluate(row)).toArray(Yson[]::new))
             .toList());
+  }
+
+  /** The server then reads no further than the limit needs. */
+  private boolean isInKeyOrder() {
+    List<Ordering> wanted =
+        Lists.transform(
+            query.orderBy(), by -> new Ordering(expand(by.expression()), by.descending()));
+    return schema.keyColumns().stream()
+        .limit(wanted.size())
+        .map(key -> new Ordering(new Reference(key.name()), false))
+        .toList()
+        .equals(wanted);
   }
 
   private List<Named> selected() {

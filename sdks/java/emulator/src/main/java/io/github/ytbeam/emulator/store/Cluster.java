@@ -87,6 +87,7 @@ public final class Cluster {
 
   /** Returns a row for each key, in the keys' order. A missing row has no values. */
   public List<Yson[]> lookup(Table table, Modification keys, long timestamp) {
+    table.checkRetains(timestamp);
     long snapshot = snapshotAt(timestamp);
     List<Yson[]> rows = new ArrayList<>();
     for (RowChange located : keys.validate(table)) {
@@ -99,8 +100,10 @@ public final class Cluster {
   public Rowset select(Query query, Selection.Limits limits, long timestamp) {
     Table table = serving(cypress.table(NodePath.parse(query.table())).sortedDynamic(), timestamp);
     table.checkAllReadable();
+    table.checkRetains(timestamp);
+    long snapshot = snapshotAt(timestamp);
     return new Selection(query, table.schema(), limits)
-        .run(table.rows().scan(snapshotAt(timestamp)));
+        .run(span -> table.rows().scan(span, snapshot));
   }
 
   /** Returns all the committed rows of a table, mounted or not. */

@@ -3,6 +3,7 @@ package io.github.ytbeam.emulator.store;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.google.common.collect.Lists;
+import io.github.ytbeam.emulator.query.ValueSpan;
 import io.github.ytbeam.emulator.schema.Aggregate;
 import io.github.ytbeam.protocol.key.KeyOrder;
 import io.github.ytbeam.protocol.schema.TableSchema;
@@ -12,6 +13,7 @@ import io.github.ytbeam.protocol.yson.YsonParser;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +51,8 @@ public final class SortedRows {
 
   // Keys are put in order by the next scan. A sorted map made commits several times slower.
   private final Queue<List<Yson>> unsortedKeys = new ConcurrentLinkedQueue<>();
-  private final List<List<Yson>> sortedKeys = new ArrayList<>();
+  private List<List<Yson>> sortedKeys = List.of();
+  private volatile long retainedTimestamp;
   private volatile @Nullable Consumer<RowChange> diversion;
 
   SortedRows(TableSchema schema) {
@@ -74,6 +78,28 @@ public final class SortedRows {
       }
     }
     return Lists.transform(visible, row -> decode(row.getKey(), row.getValue()));
+  }
+
+  /** Returns the rows whose first column lies in a span, in key order, as they are needed. */
+  Stream<Yson[]> scan(ValueSpan span, long timestamp) {
+    List<List<Yson>> keys = keysInOrder();
+    // No key compares as equal, so this finds where the span begins.
+    int first =
+        ~Collections.binarySearch(
+            Lists.transform(keys, key -> span.startsAbove(key.get(0)) ? -1 : 1), 0);
+    return keys.subList(first, keys.size()).stream()
+        .takeWhile(key -> !span.endsBelow(key.get(0)))
+        .map(key -> lookup(key, timestamp))
+        .flatMap(Optional::stream);
+  }
+
+  /** Returns the earliest timestamp at which the rows may be read. */
+  long retainedTimestamp() {
+    return retainedTimestamp;
+  }
+
+  public void retainFrom(long timestamp) {
+    retainedTimestamp = timestamp;
   }
 
   /** Returns the timestamp of a commit since {@code start} to which this change loses. */
@@ -115,6 +141,7 @@ public final class SortedRows {
   /** Returns the same history under a schema with further or reordered columns. */
   SortedRows rewrite(TableSchema wider) {
     SortedRows copy = new SortedRows(wider);
+    copy.retainedTimestamp = retainedTimestamp;
     for (List<Yson> key : keysInOrder()) {
       Deque<Version> history = new ArrayDeque<>();
       for (Version version = newest(key); version != null; version = version.previous()) {
@@ -154,12 +181,14 @@ public final class SortedRows {
 
   private synchronized List<List<Yson>> keysInOrder() {
     if (!unsortedKeys.isEmpty()) {
+      List<List<Yson>> keys = new ArrayList<>(sortedKeys);
       for (List<Yson> key = unsortedKeys.poll(); key != null; key = unsortedKeys.poll()) {
-        sortedKeys.add(key);
+        keys.add(key);
       }
-      sortedKeys.sort(KeyOrder::compare);
+      keys.sort(KeyOrder::compare);
+      sortedKeys = keys;
     }
-    return List.copyOf(sortedKeys);
+    return sortedKeys;
   }
 
   private Yson[] widen(Yson[] row, TableSchema narrower) {

@@ -167,6 +167,15 @@ public record Table(
     }
   }
 
+  void checkRetains(long timestamp) {
+    check(
+        timestamp >= rows.retainedTimestamp(),
+        "Timestamp %d is less than tablet %s retained timestamp %d",
+        timestamp,
+        tablets.all().get(0).id(),
+        rows.retainedTimestamp());
+  }
+
   void checkAllReadable() {
     for (int i = 0; i < tablets.all().size(); i++) {
       checkServes(i, State.FROZEN);

@@ -87,7 +87,8 @@ final class SimulatedCluster implements YtClient {
   }
 
   @Override
-  public List<Optional<Yson>> lookupRows(String path, List<Yson> keys) throws YtException {
+  public List<Optional<Yson>> lookupRows(String path, List<Yson> keys, List<String> columns)
+      throws YtException {
     // Outside a transaction, the keys need not be read at one moment.
     List<Optional<Yson>> rows = new ArrayList<>();
     for (Yson key : keys) {
@@ -118,7 +119,12 @@ final class SimulatedCluster implements YtClient {
   }
 
   @Override
-  public List<Yson> selectRows(String query, Map<String, Yson> placeholders) {
+  public List<Yson> selectRows(String query, Map<String, Yson> placeholders, long timestamp) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public long generateTimestamp() {
     throw new UnsupportedOperationException();
   }
 

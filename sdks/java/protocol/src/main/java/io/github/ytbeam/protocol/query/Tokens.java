@@ -5,6 +5,8 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonParser;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -109,7 +111,18 @@ public final class Tokens {
     if (value == null) {
       throw new IllegalArgumentException("Placeholder \"" + placeholder + "\" has no value");
     }
-    return value;
+    return asPrinted(value);
+  }
+
+  /** The server prints a placeholder into the query, and a double with only six decimals. */
+  private static Yson asPrinted(Yson value) {
+    if (value instanceof Yson.Float64 real) {
+      return Yson.of(
+          new BigDecimal(real.value()).setScale(6, RoundingMode.HALF_EVEN).doubleValue());
+    }
+    return value instanceof Yson.ListNode list
+        ? Yson.of(list.items().stream().map(Tokens::asPrinted).toList())
+        : value;
   }
 
   private @Nullable Yson number() {
