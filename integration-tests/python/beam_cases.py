@@ -35,9 +35,29 @@ for row_type in (Change, Item):
     beam.coders.registry.register_coder(row_type, beam.coders.RowCoder)
 
 
-def write(**options: object) -> SchemaAwareExternalTransform:
-    urn = "beam:schematransform:io.github.ytbeam:yt_sorted_table_write:v1"
+def external(name: str, **options: object) -> SchemaAwareExternalTransform:
+    urn = f"beam:schematransform:io.github.ytbeam:yt_sorted_table_{name}:v1"
     return SchemaAwareExternalTransform(urn, SERVICE, rearrange_based_on_discovery=True, **options)
+
+
+def write(**options: object) -> SchemaAwareExternalTransform:
+    return external("write", **options)
+
+
+def copy(pipeline: beam.Pipeline) -> None:
+    """Python decodes and encodes every value, of the scan and then of the lookup."""
+    rows = pipeline | "Scan" >> external("read", table="//tmp/t")
+    pairs = (
+        rows
+        | "Scanned" >> beam.Map(lambda row: row).with_output_types(rows.element_type)
+        | "Lookup" >> external("lookup", table="//tmp/t")
+    )
+    (
+        pairs
+        | beam.Filter(lambda pair: tuple(pair.found) == tuple(pair)[:-1])
+        | "Found" >> beam.Map(lambda pair: pair.found).with_output_types(rows.element_type)
+        | write(table="//tmp/t.copy")
+    )
 
 
 def changes(pipeline: beam.Pipeline) -> None:
@@ -92,9 +112,10 @@ def open_stream(pipeline: beam.Pipeline) -> None:
     ticks(pipeline, 3600) | write(table="//tmp/t", write_mode="OVERWRITE", max_rows_per_batch=10)
 
 
-def refuse(rows: beam.PCollection, **options: Any) -> None:  # noqa: ANN401
+def refuse(rows: beam.PCollection, name: str = "write", **options: Any) -> None:  # noqa: ANN401
+    mode = {"write_mode": "OVERWRITE"} if name == "write" else {}
     try:
-        rows | write(**{"table": "//tmp/t", "write_mode": "OVERWRITE", **options})
+        rows | external(name, **{"table": "//tmp/t", **mode, **options})
     except RuntimeError as error:
         print("refused:", str(error).splitlines()[0])
 
@@ -104,6 +125,7 @@ def mistakes() -> None:
     refuse(items("--template_location=/tmp/t"), delivery_guarantee="EXACTLY_ONCE")
     refuse(items("--checkpointing_interval=1000"), delivery_guarantee="EXACTLY_ONCE")
     refuse(items("--checkpointing_interval=1000"))
+    refuse(items("--checkpointing_interval=1000"), "lookup")
     refuse(items(), proxy="127.0.0.1:1")
     refuse(items(), token_environment_variable="HOME")
     refuse(items(), table="//tmp/none")
@@ -115,4 +137,4 @@ if CASE == "mistakes":
     mistakes()
 else:
     with beam.Pipeline(options=PipelineOptions(FLAGS)) as job:
-        {"changes": changes, "stream": stream, "open_stream": open_stream}[CASE](job)
+        {"changes": changes, "copy": copy, "stream": stream, "open_stream": open_stream}[CASE](job)

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.lessThanOrEqualTo;
 import static org.junit.Assert.assertArrayEquals;
@@ -87,6 +88,25 @@ public class ExamplePipelinesTest {
 
     assertEquals(List.of("Orders 1000 to 1999 are in the table"), printed);
     assertEquals(List.of(1000), rowsWhenPrinted);
+  }
+
+  @Test
+  public void theReadingExamplesCopyLookUpAndAudit() throws IOException {
+    String copy = "//home/shop/shipped";
+    emulator.createTable(copy, Files.readString(Path.of("data/orders.schema.yson")));
+    emulator.insertRows(TABLE, "{id=1;status=shipped;city=Oslo};{id=2;status=new}");
+
+    CopyTable.main(args);
+    assertEquals(
+        emulator.selectRows("* from [" + TABLE + "] where id = 1"), emulator.readTable(copy));
+
+    emulator.insertRows(TABLE, "{id=3;status=shipped}");
+    LookUpOrders.main(args);
+    AuditOrders.main(args);
+    assertThat(
+        printed,
+        containsInAnyOrder(
+            "Order 1 is shipped", "Order 2 is new", "Order 404 is unknown", "Order 3 has no copy"));
   }
 
   @Test(timeout = 120_000)

@@ -5,6 +5,7 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasItem;
+import static org.hamcrest.Matchers.hasItems;
 import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.not;
 import static org.junit.Assert.assertEquals;
@@ -29,6 +30,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
@@ -46,7 +48,10 @@ import org.junit.rules.TemporaryFolder;
 import org.junit.rules.TestRule;
 import org.xerial.snappy.SnappyInputStream;
 
-/** Dataflow's own runner translates the sink into a job, which goes to a file. Nothing runs it. */
+/**
+ * Dataflow's own runner translates the connectors into a job, which goes to a file. Nothing runs
+ * it.
+ */
 public class DataflowIT {
   @ClassRule public static final TestRule ISOLATION = new Isolation();
   private static final String TOKEN = "y0_the-secret-token";
@@ -131,6 +136,39 @@ public class DataflowIT {
             job.functions(),
             allOf(containsString(tokenFile.toString()), not(containsString(TOKEN))));
       }
+    }
+  }
+
+  @Test
+  public void theReadersTranslate() throws IOException {
+    for (boolean endless : List.of(false, true)) {
+      Job job =
+          translate(
+              (pipeline, options) ->
+                  (endless
+                          ? pipeline.apply(
+                              "Read",
+                              YtSortedTableIO.serviceLog()
+                                  .withConnection(connection())
+                                  .from(Orders.PATH))
+                          : pipeline.apply(
+                              "Read",
+                              YtSortedTableIO.read()
+                                  .withConnection(connection())
+                                  .from(Orders.PATH)))
+                      .apply(
+                          "Find",
+                          YtSortedTableIO.<Row>lookup()
+                              .withConnection(connection())
+                              .from(Orders.PATH)),
+              V2);
+
+      assertEquals(
+          endless ? "JOB_TYPE_STREAMING" : "JOB_TYPE_BATCH", job.request().path("type").asText());
+      assertThat(job.steps(), hasItems(endless ? "Read/Cycle" : "Read/Scan", "Find/Lookup"));
+      assertThat(
+          job.graph().getRequirementsList(), hasItem("beam:requirement:pardo:splittable_dofn:v1"));
+      assertThat(job.functions(), not(containsString(TOKEN)));
     }
   }
 
@@ -222,17 +260,29 @@ public class DataflowIT {
   }
 
   private Job translate(boolean streaming, Setting setting, String... flags) throws IOException {
+    return translate(
+        (pipeline, options) ->
+            Orders.of(
+                    (streaming ? Mode.DIRECT_STREAMING : Mode.DIRECT_BATCH).numbers(pipeline, 103))
+                .apply(
+                    "Write",
+                    setting.apply(
+                        YtSortedTableIO.<Row>write().withConnection(connection()).to(Orders.PATH),
+                        options)),
+        flags);
+  }
+
+  private YtConnection connection() {
+    return YtConnection.to(emulator.address()).withTokenFile(tokenFile.toString());
+  }
+
+  private Job translate(BiConsumer<Pipeline, Options> build, String... flags) throws IOException {
     Path out = Files.createTempDirectory(jobsFolder, "job");
     List<String> all = new ArrayList<>(List.of(flags));
     all.addAll(offline(out));
     Options options = PipelineOptionsFactory.fromArgs(all.toArray(String[]::new)).as(Options.class);
     Pipeline pipeline = Pipeline.create(options);
-    YtSortedTableIO.Write<Row> write =
-        YtSortedTableIO.<Row>write()
-            .withConnection(YtConnection.to(emulator.address()).withTokenFile(tokenFile.toString()))
-            .to(Orders.PATH);
-    Orders.of((streaming ? Mode.DIRECT_STREAMING : Mode.DIRECT_BATCH).numbers(pipeline, 103))
-        .apply("Write", setting.apply(write, options));
+    build.accept(pipeline, options);
 
     pipeline.run();
 

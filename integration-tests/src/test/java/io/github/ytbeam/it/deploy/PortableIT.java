@@ -3,10 +3,12 @@ package io.github.ytbeam.it.deploy;
 import static io.github.ytbeam.it.deploy.PortableRunners.FLINK;
 import static io.github.ytbeam.it.deploy.PortableRunners.SERVICE;
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.everyItem;
 import static org.hamcrest.Matchers.lessThanOrEqualTo;
@@ -23,6 +25,7 @@ import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.emulator.YtTransactionRecord;
 import io.github.ytbeam.it.harness.Subprocess;
 import java.io.File;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -41,7 +44,7 @@ import org.junit.Test;
 import org.junit.rules.RuleChain;
 import org.junit.rules.TestRule;
 
-/** The sink from Beam YAML and Python. 103 rows leave every shard a partial batch. */
+/** The connectors from Beam YAML and Python. 103 rows leave every shard a partial batch. */
 public class PortableIT {
   private static final PortableRunners RUNNERS = new PortableRunners();
 
@@ -74,7 +77,7 @@ public class PortableIT {
   @After
   public void removeTables() {
     emulator.clearFaults();
-    for (String table : List.of(TABLE, TABLE + ".ledger", TABLE + ".tombstones")) {
+    for (String table : List.of(TABLE, TABLE + ".ledger", TABLE + ".tombstones", TABLE + ".copy")) {
       emulator.execute("remove", "{path=\"" + table + "\";force=%true}");
     }
   }
@@ -131,6 +134,52 @@ public class PortableIT {
   }
 
   @Test
+  public void theReadingExampleLocally() throws Exception {
+    emulator.createTable(
+        TABLE, Files.readString(Path.of("../examples/data/orders.schema.yson")), 4);
+    emulator.insertRows(
+        TABLE, "{id=1;status=paid;city=Oslo};{id=2;status=new;city=Rome};{id=3;status=paid}");
+    File output = RUNNERS.newFolder();
+
+    runYaml(LOCAL, "look_up_orders.yaml", Map.of("table", TABLE, "output", output + "/paid"));
+
+    assertThat(
+        linesIn(output),
+        containsInAnyOrder(
+            "{\"id\":1,\"total\":null,\"city\":\"Oslo\"}",
+            "{\"id\":3,\"total\":null,\"city\":\"unknown\"}"));
+  }
+
+  @Test
+  public void aCopyThroughPythonIsIdenticalOnFlink() throws Exception {
+    String schema =
+        """
+        [{name=hash;type=uint64;sort_order=ascending;expression="farm_hash(id)"};
+         {name=id;type=int8;sort_order=ascending};{name=big;type=uint64};{name=single;type=float};
+         {name=at;type=timestamp};{name=far;type=timestamp64};{name=day;type=date};{name=span;type=interval};
+         {name=uuid;type=uuid};{name=raw;type=string};{name=note;type=utf8};
+         {name=price;type_v3={type_name=optional;item={type_name=decimal;precision=9;scale=2}}};
+         {name=pairs;type_v3={type_name=optional;item={type_name=dict;key=utf8;
+          value={type_name=struct;members=[{name=n;type=int16}]}}}}]
+        """;
+    emulator.createTable(TABLE, schema, 4);
+    emulator.createTable(TABLE + ".copy", schema);
+    emulator.insertRows(
+        TABLE,
+        """
+        {id=-1;big=18446744073709551615u;single=0.5;at=1741942800000001u;far=-1000001;day=19000u;span=-1;
+         uuid=abcdefghijklmnop;raw="\\xff";note="é";price="\\x80\\x00\\x07\\xcf";pairs=[[b;{n=1}];[a;{n=2}]]};
+        """
+            + LongStream.range(0, 102).mapToObj(id -> "{id=" + id + "}").collect(joining(";")));
+
+    runCase(FLINK, "copy");
+
+    assertEquals(
+        emulator.execute("select_rows", "{query=\"* from [" + TABLE + "]\"}"),
+        emulator.execute("select_rows", "{query=\"* from [" + TABLE + ".copy]\"}"));
+  }
+
+  @Test
   public void aStreamIsWrittenToItsLastRowOnFlink() throws Exception {
     emulator.createTable(TABLE, SCHEMA);
 
@@ -162,6 +211,7 @@ public class PortableIT {
             containsString("use a Flex Template"),
             containsString("drop --checkpointing_interval"),
             containsString("add --finish_bundle_before_checkpointing"),
+            containsString("add --finish_bundle_before_checkpointing"),
             containsString("check the address, or use validation: false"),
             containsString("The token was missing or refused"),
             containsString("check the path, create and mount it, or use create_if_needed"),
@@ -177,12 +227,7 @@ public class PortableIT {
     Map<String, String> variables = new HashMap<>(more);
     variables.putAll(Map.of("table", TABLE, "bad_rows", badRows + "/bad"));
 
-    RUNNERS.python(
-        runner,
-        "-m",
-        "apache_beam.yaml.main",
-        "--yaml_pipeline_file=examples/yaml/load_orders.yaml",
-        "--jinja_variables=" + new ObjectMapper().writeValueAsString(variables));
+    runYaml(runner, "load_orders.yaml", variables);
 
     Map<Object, List<Object>> expected =
         Files.readAllLines(Path.of("../examples/data/orders.csv")).stream()
@@ -204,12 +249,27 @@ public class PortableIT {
                             ByteBuffer.wrap((byte[]) row.get("total")).getLong() ^ Long.MIN_VALUE,
                             row.get("gift"),
                             row.get("city")))));
-    List<String> bad = new ArrayList<>();
-    for (File file : badRows.listFiles(File::isFile)) {
-      bad.addAll(Files.readAllLines(file.toPath()));
-    }
     assertThat(
-        bad, contains(allOf(containsString("20051"), containsString("not a decimal number"))));
+        linesIn(badRows),
+        contains(allOf(containsString("20051"), containsString("not a decimal number"))));
+  }
+
+  private static void runYaml(List<String> runner, String example, Map<String, String> variables)
+      throws Exception {
+    RUNNERS.python(
+        runner,
+        "-m",
+        "apache_beam.yaml.main",
+        "--yaml_pipeline_file=examples/yaml/" + example,
+        "--jinja_variables=" + new ObjectMapper().writeValueAsString(variables));
+  }
+
+  private static List<String> linesIn(File folder) throws IOException {
+    List<String> lines = new ArrayList<>();
+    for (File file : folder.listFiles(File::isFile)) {
+      lines.addAll(Files.readAllLines(file.toPath()));
+    }
+    return lines;
   }
 
   private static List<Object> stored(String[] cells) {

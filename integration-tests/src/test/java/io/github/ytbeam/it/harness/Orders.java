@@ -1,11 +1,16 @@
 package io.github.ytbeam.it.harness;
 
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
 import static org.junit.Assert.assertEquals;
 
+import com.google.common.collect.Iterators;
 import io.github.ytbeam.emulator.YtEmulator;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Map;
 import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.values.PCollection;
@@ -57,5 +62,32 @@ public final class Orders {
       wrong.flip(Math.toIntExact(id));
     }
     assertEquals("Ids that are missing or unexpected", new BitSet(), wrong);
+  }
+
+  /** Puts the orders with some ids straight into a table. */
+  public static void insert(YtEmulator emulator, String table, LongStream ids) {
+    Iterators.partition(ids.iterator(), 50_000)
+        .forEachRemaining(
+            part ->
+                emulator.insertRows(
+                    table,
+                    part.stream()
+                        .map(
+                            id ->
+                                "{id="
+                                    + id
+                                    + ";customer=\"customer "
+                                    + id
+                                    + "\";total="
+                                    + id / 4.0
+                                    + "}")
+                        .collect(joining(";"))));
+  }
+
+  /** Checks that rows are, once each, the orders with some ids. */
+  public static void assertRead(Collection<Row> rows, LongStream ids) {
+    assertEquals(
+        ids.mapToObj(Orders::row).toList(),
+        rows.stream().sorted(comparing(row -> row.getInt64("id"))).toList());
   }
 }

@@ -1,5 +1,9 @@
 package io.github.ytbeam.portable;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import java.util.function.Function;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CoderException;
 import org.apache.beam.sdk.schemas.Schema;
@@ -8,21 +12,49 @@ import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
+import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
+import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler.BadRecordErrorHandler;
 import org.apache.beam.sdk.util.CoderUtils;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionRowTuple;
 import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns bad records into the rows of {@link ErrorHandling#errorSchema}. A row that the server
  * refused has lost its element, so {@code failed_row} is null and the message holds its columns.
  */
 final class ErrorRows extends PTransform<PCollection<BadRecord>, PCollection<Row>> {
+  static final Schema.Field OPTION =
+      Option.field(
+          "error_handling",
+          Schema.FieldType.row(Schema.builder().addStringField("output").build()),
+          "Names the output for bad rows. Without it, a bad row fails the job.");
+
   private static final long serialVersionUID = 1L;
 
   private final Coder<Row> inputCoder;
   private final Schema schema;
 
-  ErrorRows(PCollection<Row> input) {
+  /** Applies a transform with the error handler that a configuration asks for, or with null. */
+  static PCollectionRowTuple alongside(
+      Row configuration,
+      PCollection<Row> input,
+      Function<@Nullable ErrorHandler<BadRecord, ?>, PCollectionRowTuple> transform) {
+    Row errorHandling = configuration.getRow(OPTION.getName());
+    if (errorHandling == null) {
+      return transform.apply(null);
+    }
+    BadRecordErrorHandler<PCollection<Row>> errors =
+        input.getPipeline().registerBadRecordErrorHandler(new ErrorRows(input));
+    PCollectionRowTuple outputs = transform.apply(errors);
+    errors.close();
+    String tag = requireNonNull(errorHandling.getString("output"));
+    checkArgument(!outputs.has(tag), "The error output needs another name than %s", tag);
+    return outputs.and(tag, requireNonNull(errors.getOutput()));
+  }
+
+  private ErrorRows(PCollection<Row> input) {
     Schema standard = ErrorHandling.errorSchema(input.getSchema());
     this.inputCoder = input.getCoder();
     this.schema =

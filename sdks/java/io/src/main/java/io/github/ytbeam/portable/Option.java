@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -107,12 +108,20 @@ record Option<T>(Schema.Field field, BiFunction<T, Object, T> setter) {
     return target;
   }
 
+  /** Reads a text option that has no method of its own. */
+  static <V> V parse(Schema.Field field, Row configuration, Function<String, V> parser, V absent) {
+    return apply(
+        List.of(Option.<V, String>of(field, (unused, text) -> parser.apply(text))),
+        configuration,
+        absent);
+  }
+
   @SuppressWarnings("unchecked") // A row's value has the type of its field.
   private static <T, V> Option<T> of(Schema.Field field, BiFunction<T, V, T> setter) {
     return new Option<>(field, (target, value) -> setter.apply(target, (V) value));
   }
 
-  private static Duration parseDuration(String text) {
+  static Duration parseDuration(String text) {
     Matcher parts = DURATION.matcher(text);
     checkArgument(
         parts.matches(), "\"%s\" is not a whole number with a unit: ms, s, m, h or d", text);

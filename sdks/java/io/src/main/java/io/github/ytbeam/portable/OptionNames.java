@@ -3,6 +3,7 @@ package io.github.ytbeam.portable;
 import com.google.common.base.CaseFormat;
 import com.google.common.collect.ImmutableMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Rewrites the remedies in a message, which name Java methods, to name options. */
@@ -30,5 +31,15 @@ final class OptionNames {
             call ->
                 CaseFormat.UPPER_CAMEL.to(CaseFormat.LOWER_UNDERSCORE, call.group(1))
                     + (call.group(2).isEmpty() ? "" : ": " + call.group(2)));
+  }
+
+  /** Runs an expansion, and rewrites the message of a mistake in its set-up. */
+  static <T> T inMistakesOf(Supplier<T> expansion) {
+    try {
+      return expansion.get();
+    } catch (IllegalArgumentException e) {
+      // Without the cause: Python shows the whole trace, and it would repeat the Java wording.
+      throw new IllegalArgumentException(in(String.valueOf(e.getMessage())));
+    }
   }
 }

@@ -26,9 +26,7 @@ public final class SortedWriteProvider implements SchemaTransformProvider {
   @Override
   public Schema configurationSchema() {
     return Streams.concat(
-            SortedWriteOptions.fields(),
-            ConnectionOptions.fields(),
-            Stream.of(SortedWrite.ERROR_HANDLING))
+            SortedWriteOptions.fields(), ConnectionOptions.fields(), Stream.of(ErrorRows.OPTION))
         .collect(Schema.toSchema())
         .sorted();
   }

@@ -6,10 +6,6 @@ import static io.github.ytbeam.portable.Option.field;
 import static io.github.ytbeam.portable.Option.text;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableList;
 import io.github.ytbeam.sorted.model.YtTableSpec;
 import java.util.Collection;
@@ -64,18 +60,8 @@ final class TableSpecOptions {
   }
 
   private static YtTableSpec withAttributes(YtTableSpec start, String json) {
-    Map<String, Object> attributes;
-    try {
-      attributes =
-          new ObjectMapper()
-              .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-              .readValue(json, new TypeReference<>() {});
-    } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException("it is not a JSON object: " + e.getOriginalMessage(), e);
-    }
-    checkArgument(attributes != null, "it is not a JSON object");
     YtTableSpec spec = start;
-    for (Map.Entry<String, Object> attribute : attributes.entrySet()) {
+    for (Map.Entry<String, Object> attribute : JsonText.object(json).entrySet()) {
       spec = spec.withAttribute(attribute.getKey(), attribute.getValue());
     }
     return spec;

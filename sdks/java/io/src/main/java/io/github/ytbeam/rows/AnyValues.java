@@ -22,6 +22,9 @@ final class AnyValues {
     if (value == null) {
       return Yson.entity();
     }
+    if (value instanceof YsonType.Value yson) {
+      return yson.toColumn(SimpleType.YSON, depth);
+    }
     ValueKind kind = ValueKind.of(value);
     return switch (kind) {
       case NUMBER -> Numbers.toAny((Number) value);

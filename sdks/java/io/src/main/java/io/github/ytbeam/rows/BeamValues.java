@@ -59,6 +59,9 @@ public final class BeamValues {
     if (value == null) {
       return null;
     }
+    if (YsonType.is(type)) {
+      return new YsonType.Value((String) value);
+    }
     return switch (type.getTypeName()) {
       case LOGICAL_TYPE -> plainLogical(requireNonNull(type.getLogicalType()), value);
       case ARRAY, ITERABLE -> {

@@ -1,5 +1,6 @@
 package io.github.ytbeam.rows;
 
+import io.github.ytbeam.protocol.key.KeyOrder;
 import io.github.ytbeam.protocol.schema.ColumnType;
 import io.github.ytbeam.protocol.schema.ColumnType.OptionalType;
 import io.github.ytbeam.protocol.schema.ColumnType.TaggedType;
@@ -7,6 +8,7 @@ import io.github.ytbeam.protocol.schema.DecimalType;
 import io.github.ytbeam.protocol.schema.SimpleType;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Converts a Java value to what a column of some type stores. */
@@ -27,6 +29,9 @@ public final class ColumnValues {
         return Yson.entity();
       }
       throw new BadValueException("null cannot be written as " + type + ", which is not optional");
+    }
+    if (value instanceof YsonType.Value yson) {
+      return yson.toColumn(type, depth);
     }
     if (type instanceof OptionalType optional) {
       return optional.item().nullable()
@@ -62,5 +67,17 @@ public final class ColumnValues {
       case YSON -> AnyValues.convert(value, depth);
       default -> throw new AssertionError("No value can become " + type);
     };
+  }
+
+  /** Converts a value for a key column, which must have a place in the order of keys. */
+  public static Yson convertKey(ColumnType type, @Nullable Object field) throws BadValueException {
+    Yson value = convert(type, field);
+    if (value instanceof Yson.Float64 real && Double.isNaN(real.value())) {
+      throw new BadValueException("a key cannot be NaN");
+    }
+    if (!KeyOrder.isComparable(value)) {
+      throw new BadValueException("a key cannot hold a map");
+    }
+    return value;
   }
 }

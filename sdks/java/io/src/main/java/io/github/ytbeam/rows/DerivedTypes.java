@@ -51,7 +51,8 @@ public final class DerivedTypes {
               of(requireNonNull(field.getMapKeyType())),
               of(requireNonNull(field.getMapValueType())));
       case ROW -> struct(requireNonNull(field.getRowSchema()));
-      case LOGICAL_TYPE -> logical(requireNonNull(field.getLogicalType()));
+      case LOGICAL_TYPE ->
+          YsonType.is(field) ? SimpleType.YSON : logical(requireNonNull(field.getLogicalType()));
     };
   }
 

@@ -71,6 +71,16 @@ final class Texts {
     return Yson.of(bytes);
   }
 
+  /** The reverse of {@link #toUuid}. */
+  static UUID fromUuid(Yson stored) {
+    ByteBuffer bytes = ByteBuffer.wrap(stored.asBytes()).order(ByteOrder.LITTLE_ENDIAN);
+    long high =
+        (long) bytes.getInt() << 32
+            | Short.toUnsignedLong(bytes.getShort()) << 16
+            | Short.toUnsignedLong(bytes.getShort());
+    return new UUID(high, bytes.order(ByteOrder.BIG_ENDIAN).getLong());
+  }
+
   private static UUID parseUuid(String text) throws BadValueException {
     if (!UUID_TEXT.matcher(text).matches()) {
       throw new BadValueException("the text is not a UUID of 8-4-4-4-12 hexadecimal digits");

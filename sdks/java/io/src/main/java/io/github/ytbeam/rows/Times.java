@@ -121,6 +121,11 @@ final class Times {
     return type.valueType() == ValueType.UINT64 ? Yson.unsigned(count) : Yson.of(count);
   }
 
+  /** Returns the time that a stored count stands for. That of a moment counts from the epoch. */
+  static Duration span(Yson count, SimpleType type) {
+    return Duration.of(count.asLong(), unit(type));
+  }
+
   private static ChronoUnit unit(SimpleType type) {
     return switch (type) {
       case DATE, DATE32 -> DAYS;

@@ -44,6 +44,11 @@ public final class TypeFit {
 
   /** Says why a Beam field does not fit a column type. */
   public static Optional<String> misfit(FieldType field, ColumnType columnType) {
+    if (YsonType.is(field)) {
+      return YsonType.fits(columnType)
+          ? Optional.empty()
+          : Optional.of(YsonType.misfit(columnType));
+    }
     ColumnType type = columnType.present();
     if (type instanceof OptionalType || type instanceof TaggedType) {
       return misfit(field, type);

@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.joda.time.Duration;
 
-/** What a write needs of the Flink runner. */
+/** What the transforms need of the Flink runner. */
 public final class FlinkOptions {
   private final RunnerOptions options;
 

@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.jspecify.annotations.Nullable;
 
-/** What a write needs of another SDK's pipeline, whose options it can read but not change. */
+/** What the transforms need of another SDK's pipeline, whose options it can read but not change. */
 public final class ForeignOptions {
   /** Options of Flink and Dataflow, whose own interfaces an expansion service lacks. */
   public interface Sent extends PipelineOptions {

@@ -42,7 +42,7 @@ import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes to a YTsaurus sorted dynamic table.
+ * Writes to and reads from YTsaurus sorted dynamic tables.
  *
  * <h2>Before you start</h2>
  *
@@ -131,6 +131,20 @@ import org.jspecify.annotations.Nullable;
  *         .withAggregateColumns("views"));
  * }</pre>
  *
+ * <h2>Reading</h2>
+ *
+ * <p>{@link #read} scans a snapshot, {@link #lookup} enriches elements by key, and {@link
+ * #serviceLog} passes over a table again and again. Each asks the cluster for the table's schema
+ * while the pipeline is built, and gives rows that {@link #write} stores unchanged.
+ *
+ * <pre>{@code
+ * PCollection<Row> orders = pipeline.apply(YtSortedTableIO.read().from("//home/shop/orders"));
+ *
+ * PCollection<KV<Row, Row>> withCustomers =
+ *     orders.apply(
+ *         YtSortedTableIO.<Row>lookup().from("//home/shop/customers").withKeyFields("customer"));
+ * }</pre>
+ *
  * <h2>Tested scale</h2>
  *
  * <p>Up to 5,000,000 rows a run, and up to 256 tablets, in a heap of 512 MB. That was on Flink, on
@@ -142,7 +156,7 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>It has not been run against a real cluster. For Dataflow, only the job's translation has
  *       been tested.
- *   <li>There is no reading, and no writing to columns of the {@code tz_*} types.
+ *   <li>Columns of the {@code tz_*} types are neither written nor read.
  *   <li>A write is atomic batch by batch, not as a whole.
  *   <li>From YAML and Python, {@code EXACTLY_ONCE} takes only bounded input.
  * </ul>
@@ -155,6 +169,32 @@ import org.jspecify.annotations.Nullable;
  */
 public final class YtSortedTableIO {
   private YtSortedTableIO() {}
+
+  /**
+   * Returns a scan that needs at least {@link YtSortedRead#from}. It gives each row once, as of one
+   * timestamp, and must end within the table's {@code min_data_ttl} of that.
+   */
+  public static YtSortedRead read() {
+    return YtSortedRead.create();
+  }
+
+  /**
+   * Returns a lookup that needs at least {@link YtSortedLookup#from}. It pairs each element with
+   * the latest row of its key, or with null if there is none, in the element's window and with its
+   * timestamp. An outage is retried, and never taken for an absence.
+   */
+  public static <T> YtSortedLookup<T> lookup() {
+    return YtSortedLookup.create();
+  }
+
+  /**
+   * Returns a service log that needs at least {@link YtServiceLog#from}. It emits each key once in
+   * every cycle, with its row as it then is, timestamped with the worker's clock. The first key
+   * column must be an evenly spread {@code uint64}, such as a hash.
+   */
+  public static YtServiceLog serviceLog() {
+    return YtServiceLog.create();
+  }
 
   /** Returns a write that needs at least {@link Write#to}. */
   public static <T> Write<T> write() {

@@ -19,7 +19,8 @@ import org.apache.beam.sdk.values.Row;
 final class TableProperties {
   private TableProperties() {}
 
-  static Row toConfiguration(Table table, Schema options) {
+  /** A table has the options of reads and writes alike, so those of {@code others} are skipped. */
+  static Row toConfiguration(Table table, Schema options, Schema others) {
     ObjectNode properties = table.getProperties().deepCopy();
     checkArgument(
         !properties.has("error_handling"),
@@ -29,6 +30,9 @@ final class TableProperties {
         !properties.has("table") && (table.getLocation() != null || properties.has("table_field")),
         "Give the path of the table %s as LOCATION '//path/to/table'",
         table.getName());
+    others.getFieldNames().stream()
+        .filter(name -> !options.hasField(name))
+        .forEach(properties::remove);
     return toRow(properties.put("table", table.getLocation()), options);
   }
 

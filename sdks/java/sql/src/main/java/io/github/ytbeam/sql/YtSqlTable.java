@@ -2,9 +2,14 @@ package io.github.ytbeam.sql;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import io.github.ytbeam.portable.SortedReadProvider;
 import io.github.ytbeam.portable.SortedWriteProvider;
+import io.github.ytbeam.sorted.YtSortedRead;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.extensions.sql.meta.BeamSqlTableFilter;
+import org.apache.beam.sdk.extensions.sql.meta.ProjectSupport;
 import org.apache.beam.sdk.extensions.sql.meta.SchemaBaseBeamTable;
 import org.apache.beam.sdk.extensions.sql.meta.Table;
 import org.apache.beam.sdk.schemas.Schema;
@@ -14,7 +19,7 @@ import org.apache.beam.sdk.values.PCollectionRowTuple;
 import org.apache.beam.sdk.values.POutput;
 import org.apache.beam.sdk.values.Row;
 
-/** A sorted dynamic table that SQL can insert into. */
+/** A sorted dynamic table that SQL can select from and insert into. */
 final class YtSqlTable extends SchemaBaseBeamTable {
   private static final long serialVersionUID = 1L;
 
@@ -36,21 +41,43 @@ final class YtSqlTable extends SchemaBaseBeamTable {
           column.getName());
     }
     SortedWriteProvider sink = new SortedWriteProvider();
-    Row configuration = TableProperties.toConfiguration(table, sink.configurationSchema());
+    Row configuration =
+        TableProperties.toConfiguration(
+            table, sink.configurationSchema(), new SortedReadProvider().configurationSchema());
     return PCollectionRowTuple.of("input", rows).apply(sink.from(configuration));
   }
 
   @Override
   public PCollection<Row> buildIOReader(PBegin begin) {
-    throw new UnsupportedOperationException(
-        "The table "
-            + table.getName()
-            + " cannot be read: TYPE ytsaurus supports only INSERT INTO");
+    return read(begin, getSchema());
+  }
+
+  @Override
+  public PCollection<Row> buildIOReader(
+      PBegin begin, BeamSqlTableFilter filters, List<String> fieldNames) {
+    return read(begin, fieldNames.stream().map(getSchema()::getField).collect(Schema.toSchema()));
+  }
+
+  @Override
+  public ProjectSupport supportsProjects() {
+    return ProjectSupport.WITHOUT_FIELD_REORDERING;
   }
 
   @Override
   public PCollection.IsBounded isBounded() {
     return PCollection.IsBounded.BOUNDED;
+  }
+
+  private PCollection<Row> read(PBegin begin, Schema fields) {
+    Row configuration =
+        TableProperties.toConfiguration(
+            table,
+            new SortedReadProvider().configurationSchema(),
+            new SortedWriteProvider().configurationSchema());
+    YtSortedRead read =
+        SortedReadProvider.read(configuration, begin.getPipeline()).withSchema(fields);
+    return begin.apply(
+        table.getProperties().path("validation").asBoolean(true) ? read : read.withoutValidation());
   }
 
   /** Beam's DECIMAL forgets its declared scale, so an insert casts to a scale of zero. */

@@ -125,7 +125,6 @@ public class InsertTest {
         "drop error_handling", () -> run(TOTALS, location, "\"error_handling\": {}", INSERT));
     assertRefused(
         "declare VARCHAR", () -> run("id BIGINT, total DECIMAL(9, 2)", location, none, INSERT));
-    assertRefused("only INSERT INTO", () -> run(TOTALS, location, none, "SELECT * FROM t"));
     assertEquals(List.of(), emulator.readTable(TABLE));
   }
 

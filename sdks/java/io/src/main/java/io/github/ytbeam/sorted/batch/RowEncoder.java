@@ -3,7 +3,6 @@ package io.github.ytbeam.sorted.batch;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNullElse;
 
-import io.github.ytbeam.protocol.key.KeyOrder;
 import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.RowLimits;
 import io.github.ytbeam.protocol.schema.TableSchema;
@@ -101,14 +100,9 @@ public final class RowEncoder {
 
   private Yson convert(Column column, @Nullable Object field) throws BadRowException {
     try {
-      Yson value = ColumnValues.convert(column.type(), field);
-      if (column.isKey() && value instanceof Yson.Float64 real && Double.isNaN(real.value())) {
-        throw new BadValueException("a key cannot be NaN");
-      }
-      if (column.isKey() && !KeyOrder.isComparable(value)) {
-        throw new BadValueException("a key cannot hold a map");
-      }
-      return value;
+      return column.isKey()
+          ? ColumnValues.convertKey(column.type(), field)
+          : ColumnValues.convert(column.type(), field);
     } catch (BadValueException e) {
       throw BadRowException.inColumn(table, column.name(), e.getMessage());
     }

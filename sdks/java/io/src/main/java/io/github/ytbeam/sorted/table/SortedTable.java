@@ -99,7 +99,7 @@ public record SortedTable(
     }
     if (!attributes.getOrDefault("dynamic", Yson.of(true)).asBoolean()) {
       throw notSorted(
-          path + " is a static table; write to one created with dynamic=%true and key columns");
+          path + " is a static table; use one created with dynamic=%true and key columns");
     }
     TableSchema schema = TableSchema.parse(attributes.get("schema"));
     if (schema.columns().isEmpty()) {
@@ -107,7 +107,7 @@ public record SortedTable(
     }
     if (schema.keyColumns().isEmpty()) {
       throw notSorted(
-          path + " is an ordered table; write to one whose key columns have sort_order=ascending");
+          path + " is an ordered table; use one whose key columns have sort_order=ascending");
     }
     // A chaos table has neither these nor an atomicity.
     Yson pivots = attributes.getOrDefault("pivot_keys", Pivots.ONE_TABLET.toYson());

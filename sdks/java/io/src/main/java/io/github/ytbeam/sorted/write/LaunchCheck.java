@@ -6,7 +6,6 @@ import io.github.ytbeam.connection.Cluster;
 import io.github.ytbeam.connection.Shared;
 import io.github.ytbeam.protocol.error.ErrorClass;
 import io.github.ytbeam.protocol.error.ErrorCode;
-import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -14,7 +13,7 @@ import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.retry.RetriesExhaustedException;
 import io.github.ytbeam.retry.RetryListener;
 import io.github.ytbeam.retry.RetryLoop;
-import io.github.ytbeam.retry.RetryPolicy;
+import io.github.ytbeam.sorted.table.Launch;
 import io.github.ytbeam.sorted.table.SortedTable;
 import io.github.ytbeam.sorted.table.TableReader;
 import java.io.IOException;
@@ -22,13 +21,14 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.joda.time.Duration;
 
 /** Finds the mistakes in a write's set-up before the job starts, and lists them all at once. */
 public final class LaunchCheck {
-  // Enough to ride out one bad proxy, and no wait at all for what needs an operator.
-  private static final RetryPolicy BRIEFLY =
-      new RetryPolicy(Duration.millis(200), Duration.standardSeconds(2), Duration.ZERO);
+  private static final Launch.Purpose WRITING =
+      new Launch.Purpose(
+          "check the path, create and mount it, or use withCreateIfNeeded()",
+          "read and write",
+          "The cluster refused to describe or create the table");
 
   private LaunchCheck() {}
 
@@ -56,7 +56,7 @@ public final class LaunchCheck {
       }
       checkTable(spec, client, elements, problems);
     } catch (RetriesExhaustedException e) {
-      problems.add(explain(e.latest(), cluster));
+      problems.add(Launch.explain(e.latest(), cluster, WRITING));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (InterruptedException e) {
@@ -116,7 +116,7 @@ public final class LaunchCheck {
   }
 
   private static <T> T ask(RetryLoop.Attempt<T> question) throws IOException, InterruptedException {
-    return new RetryLoop(BRIEFLY, RetryListener.SILENT).run("check the set-up", question);
+    return new RetryLoop(Launch.BRIEFLY, RetryListener.SILENT).run("check the set-up", question);
   }
 
   /** Throws one message that lists the mistakes, if there are any. */
@@ -127,33 +127,7 @@ public final class LaunchCheck {
               + spec.target()
               + " on "
               + spec.target().cluster().address()
-              + (problems.size() == 1 ? ": " : ":\n- ")
-              + String.join("\n- ", problems));
+              + Launch.list(problems));
     }
-  }
-
-  private static String explain(YtError error, Cluster cluster) {
-    ErrorCode code = ErrorCode.of(error.decisive().code()).orElse(ErrorCode.GENERIC);
-    String remedy =
-        switch (code) {
-          case TABLE_MUST_BE_SORTED -> "The path is not a sorted dynamic table";
-          case RESOLVE_ERROR ->
-              "The table does not exist; check the path, create and mount it, or use withCreateIfNeeded()";
-          case AUTHENTICATION_ERROR, RPC_AUTHENTICATION_ERROR, INVALID_CREDENTIALS ->
-              "The token was missing or refused; put a valid one in "
-                  + cluster.token()
-                  + ", or name another place on the YtConnection";
-          case AUTHORIZATION_ERROR ->
-              "Access was denied; give the token's user read and write permission on the table";
-          case SSL_ERROR ->
-              "TLS failed; check the scheme and the host name, and name a private authority with"
-                  + " withTrustedCertificates()";
-          default ->
-              error.errorClass() == ErrorClass.TRANSPORT
-                  ? "The cluster cannot be reached; check the address, or use withoutValidation()"
-                      + " if only the workers can reach it"
-                  : "The cluster refused to describe or create the table";
-        };
-    return remedy + ". " + error;
   }
 }

@@ -1,0 +1,53 @@
+package io.github.ytbeam.sorted.read;
+
+import com.google.common.collect.ImmutableMap;
+import io.github.ytbeam.protocol.key.KeyOrder;
+import io.github.ytbeam.protocol.yson.Yson;
+import java.util.List;
+
+/** A place between keys: just before all those that begin with a prefix, or just after them. */
+record Bound(List<Yson> prefix, boolean after) implements Comparable<Bound> {
+  static final Bound START = before(List.of());
+  static final Bound END = after(List.of());
+
+  static Bound before(List<Yson> prefix) {
+    return new Bound(prefix, false);
+  }
+
+  static Bound after(List<Yson> prefix) {
+    return new Bound(prefix, true);
+  }
+
+  static Bound parse(Yson stored) {
+    return new Bound(stored.get("prefix").asList(), stored.get("after").asBoolean());
+  }
+
+  Yson toYson() {
+    return Yson.of(ImmutableMap.of("prefix", Yson.of(prefix), "after", Yson.of(after)));
+  }
+
+  boolean isBelow(Bound other) {
+    return compareTo(other) < 0;
+  }
+
+  @Override
+  public int compareTo(Bound other) {
+    int shared = Math.min(prefix.size(), other.prefix.size());
+    int order = KeyOrder.compare(prefix.subList(0, shared), other.prefix.subList(0, shared));
+    return order != 0 ? order : Integer.compare(side(shared), other.side(shared));
+  }
+
+  /** Says where this lies relative to the keys that share its first columns: 0 is among them. */
+  private int side(int columns) {
+    if (prefix.size() > columns) {
+      return 0;
+    }
+    return after ? 1 : -1;
+  }
+
+  // Runners log restrictions, and keys are row values.
+  @Override
+  public String toString() {
+    return (after ? "after" : "before") + " a prefix of " + prefix.size() + " columns";
+  }
+}

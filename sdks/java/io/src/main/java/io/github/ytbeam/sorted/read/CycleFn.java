@@ -1,0 +1,156 @@
+package io.github.ytbeam.sorted.read;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Ordering;
+import io.github.ytbeam.retry.StageMetrics;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.metrics.Counter;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.splittabledofn.ManualWatermarkEstimator;
+import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
+import org.apache.beam.sdk.transforms.splittabledofn.WatermarkEstimators;
+import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Emits the rows of one partition of a service log as they become due. */
+abstract class CycleFn extends DoFn<KeyRange, Row> {
+  private static final long serialVersionUID = 1L;
+  private static final Counter CYCLES = Metrics.counter(StageMetrics.NAMESPACE, "partition_cycles");
+
+  private final ServiceLog log;
+  private final Schema schema;
+  private transient @Nullable Worker worker;
+
+  private record Worker(StageMetrics metrics, List<SourceClient> clients, List<Pager> pagers) {}
+
+  // Beam tells a bounded output from an unbounded one by the class.
+  @DoFn.BoundedPerElement
+  static final class Once extends CycleFn {
+    private static final long serialVersionUID = 1L;
+
+    Once(ServiceLog log, Schema schema) {
+      super(log, schema);
+    }
+  }
+
+  @DoFn.UnboundedPerElement
+  static final class Endless extends CycleFn {
+    private static final long serialVersionUID = 1L;
+
+    Endless(ServiceLog log, Schema schema) {
+      super(log, schema);
+    }
+  }
+
+  private CycleFn(ServiceLog log, Schema schema) {
+    this.log = log;
+    this.schema = schema;
+  }
+
+  @Setup
+  public void setup() {
+    StageMetrics metrics = new StageMetrics();
+    List<SourceClient> clients =
+        log.sources().stream().map(source -> new SourceClient(source, metrics)).toList();
+    worker = new Worker(metrics, clients, clients.stream().map(Pager::new).toList());
+  }
+
+  @GetInitialRestriction
+  public LogSpan initialRestriction(@Element KeyRange partition) {
+    return new LogSpan(
+        new LogPosition(0, partition.from(), nowMicros()),
+        log.finite() ? new LogPosition(1, partition.from(), 0) : null);
+  }
+
+  @NewTracker
+  public LogTracker newTracker(@Restriction LogSpan span) {
+    return new LogTracker(span);
+  }
+
+  @GetRestrictionCoder
+  public Coder<LogSpan> restrictionCoder() {
+    return new LogSpan.StoredCoder();
+  }
+
+  @GetInitialWatermarkEstimatorState
+  public Instant initialWatermark(@DoFn.Timestamp Instant timestamp) {
+    return timestamp;
+  }
+
+  @NewWatermarkEstimator
+  public ManualWatermarkEstimator<Instant> newWatermarkEstimator(
+      @WatermarkEstimatorState Instant watermark) {
+    return new WatermarkEstimators.Manual(watermark);
+  }
+
+  @ProcessElement
+  public ProcessContinuation processElement(
+      @Element KeyRange partition,
+      RestrictionTracker<LogSpan, LogPosition> tracker,
+      ManualWatermarkEstimator<Instant> watermark,
+      OutputReceiver<Row> out)
+      throws IOException, InterruptedException {
+    Worker with = requireNonNull(worker);
+    with.metrics().startBundle();
+    Join join = Join.of(log.names(), with.clients());
+    if (!join.problems().isEmpty()) {
+      throw new IllegalStateException(log.refusal(join));
+    }
+    RowReader reader = RowReader.of(log.paths(), join.schema(), schema);
+    List<String> paths = Lists.transform(log.sources(), Source::path);
+    Timetable timetable =
+        new Timetable(partition, TimeUnit.MILLISECONDS.toMicros(log.cycleTime().getMillis()));
+
+    // What becomes due during this call is left for the next, so that other partitions get a turn.
+    long now = nowMicros();
+    LogPosition at = tracker.currentRestriction().from();
+    at = log.finite() ? at : timetable.forgivingLag(at, now);
+    while (tracker.currentRestriction().goesOnAt(at)) {
+      KeyRange due = timetable.due(at, now);
+      if (due.isEmpty()) {
+        moveToNow(watermark);
+        return ProcessContinuation.resume()
+            .withResumeDelay(
+                Duration.millis(TimeUnit.MICROSECONDS.toMillis(timetable.pauseMicros())));
+      }
+      Page page = join.first(due, schema.getFieldNames(), paths, with.pagers());
+      LogPosition next = timetable.advance(at, page.end());
+      if (!tracker.tryClaim(next)) {
+        break;
+      }
+      Instant timestamp = moveToNow(watermark);
+      page.rows().forEach(row -> out.outputWithTimestamp(reader.read(row.getValue()), timestamp));
+      with.clients().get(0).countRows(page.rows().size());
+      CYCLES.inc(next.cycle() - at.cycle());
+      at = next;
+    }
+    return ProcessContinuation.stop();
+  }
+
+  @Teardown
+  public void teardown() {
+    if (worker != null) {
+      worker.clients().forEach(SourceClient::close);
+    }
+  }
+
+  /** Another worker's clock may have been ahead of this one's. */
+  private static Instant moveToNow(ManualWatermarkEstimator<Instant> watermark) {
+    Instant now = Ordering.<Instant>natural().max(Instant.now(), watermark.currentWatermark());
+    watermark.setWatermark(now);
+    return now;
+  }
+
+  private static long nowMicros() {
+    return TimeUnit.MILLISECONDS.toMicros(Instant.now().getMillis());
+  }
+}

@@ -1,0 +1,64 @@
+package io.github.ytbeam.sorted.read;
+
+import com.google.common.collect.Comparators;
+import io.github.ytbeam.protocol.key.Pivots;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.sorted.batch.YsonCoder;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The keys between two bounds. */
+record KeyRange(Bound from, Bound to) {
+  static final KeyRange ALL = new KeyRange(Bound.START, Bound.END);
+
+  static List<KeyRange> ofTablets(Pivots pivots) {
+    List<Bound> starts = pivots.keys().stream().map(Bound::before).toList();
+    return IntStream.range(0, starts.size())
+        .mapToObj(
+            i -> new KeyRange(starts.get(i), i + 1 < starts.size() ? starts.get(i + 1) : Bound.END))
+        .toList();
+  }
+
+  boolean isEmpty() {
+    return !from.isBelow(to);
+  }
+
+  /** Takes a whole key. */
+  boolean contains(List<Yson> key) {
+    return from.isBelow(Bound.after(key)) && Bound.before(key).isBelow(to);
+  }
+
+  KeyRange startingAt(Bound start) {
+    return new KeyRange(start, to);
+  }
+
+  KeyRange endingAt(Bound end) {
+    return new KeyRange(from, end);
+  }
+
+  KeyRange intersect(KeyRange other) {
+    return new KeyRange(Comparators.max(from, other.from), Comparators.min(to, other.to));
+  }
+
+  Yson toYson() {
+    return Yson.of(List.of(from.toYson(), to.toYson()));
+  }
+
+  static KeyRange parse(Yson stored) {
+    return new KeyRange(Bound.parse(stored.asList().get(0)), Bound.parse(stored.asList().get(1)));
+  }
+
+  static final class StoredCoder extends YsonCoder<KeyRange> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    protected Yson toYson(KeyRange range) {
+      return range.toYson();
+    }
+
+    @Override
+    protected KeyRange parse(Yson node) {
+      return KeyRange.parse(node);
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package io.github.ytbeam.sorted.read;
+
+import com.google.common.collect.ImmutableMap;
+import io.github.ytbeam.protocol.yson.Yson;
+
+/**
+ * How far a partition of the service log has come.
+ *
+ * @param next where the cycle goes on
+ * @param dueMicros when it was to be there, since the epoch. A changed cycle time counts from then.
+ */
+record LogPosition(long cycle, Bound next, long dueMicros) {
+  boolean isBefore(LogPosition other) {
+    return cycle == other.cycle ? next.isBelow(other.next) : cycle < other.cycle;
+  }
+
+  Yson toYson() {
+    return Yson.of(
+        ImmutableMap.of(
+            "cycle", Yson.of(cycle), "next", next.toYson(), "due_micros", Yson.of(dueMicros)));
+  }
+
+  static LogPosition parse(Yson stored) {
+    return new LogPosition(
+        stored.get("cycle").asLong(),
+        Bound.parse(stored.get("next")),
+        stored.get("due_micros").asLong());
+  }
+}

@@ -1,0 +1,34 @@
+package io.github.ytbeam.sorted.read;
+
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.sorted.batch.YsonCoder;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The work of one partition between two positions.
+ *
+ * @param to null if it goes on for ever
+ */
+record LogSpan(LogPosition from, @Nullable LogPosition to) {
+  boolean goesOnAt(LogPosition position) {
+    return to == null || position.isBefore(to);
+  }
+
+  static final class StoredCoder extends YsonCoder<LogSpan> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    protected Yson toYson(LogSpan span) {
+      return Yson.of(
+          List.of(span.from.toYson(), span.to == null ? Yson.entity() : span.to.toYson()));
+    }
+
+    @Override
+    protected LogSpan parse(Yson node) {
+      Yson to = node.asList().get(1);
+      return new LogSpan(
+          LogPosition.parse(node.asList().get(0)), to.isEntity() ? null : LogPosition.parse(to));
+    }
+  }
+}

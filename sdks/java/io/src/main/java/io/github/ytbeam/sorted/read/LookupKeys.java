@@ -1,0 +1,101 @@
+package io.github.ytbeam.sorted.read;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import io.github.ytbeam.protocol.schema.Column;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.rows.BadValueException;
+import io.github.ytbeam.rows.BeamValues;
+import io.github.ytbeam.rows.ColumnValues;
+import io.github.ytbeam.rows.TypeFit;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the key that an element asks for.
+ *
+ * @param toFields gives an element's fields, or with {@code keyFields} empty at least its key
+ * @param keyFields the fields for the key's columns, in order; empty if they have the same names
+ * @param elements null if {@code toFields} is the user's own
+ */
+public record LookupKeys<T>(
+    SerializableFunction<T, ? extends Map<String, ? extends @Nullable Object>> toFields,
+    List<String> keyFields,
+    @Nullable Schema elements)
+    implements Serializable {
+  public static <T> LookupKeys<T> ofFields(PCollection<T> input, List<String> keyFields) {
+    SerializableFunction<T, Row> toRow = input.getToRowFunction();
+    return new LookupKeys<>(
+        element -> BeamValues.fieldsOf(toRow.apply(element)), keyFields, input.getSchema());
+  }
+
+  List<String> problemsWith(TableSchema table) {
+    List<Column> key = plainKey(table);
+    if (!keyFields.isEmpty() && keyFields.size() != key.size()) {
+      return List.of(
+          "withKeyFields() must name one field for each of the key columns "
+              + Lists.transform(key, Column::name));
+    }
+    List<String> problems = new ArrayList<>();
+    for (int i = 0; elements != null && i < key.size(); i++) {
+      String field = fieldFor(key, i);
+      String column = "Key column \"" + key.get(i).name() + "\": ";
+      if (elements.hasField(field)) {
+        TypeFit.misfit(elements.getField(field).getType(), key.get(i).type())
+            .ifPresent(why -> problems.add(column + why));
+      } else {
+        problems.add(
+            column
+                + "the elements have no field \""
+                + field
+                + "\"; name the right one with withKeyFields()");
+      }
+    }
+    return problems;
+  }
+
+  /** Returns nothing if the element has null where the table can have none. */
+  Optional<Yson> keyOf(T element, List<Column> key) throws BadValueException {
+    Map<String, ? extends @Nullable Object> fields;
+    try {
+      fields = requireNonNull(toFields.apply(element), "The key function returned null");
+    } catch (RuntimeException e) {
+      throw new BadValueException("the element gives no key: " + e);
+    }
+    Map<String, Yson> values = new LinkedHashMap<>();
+    for (int i = 0; i < key.size(); i++) {
+      Column column = key.get(i);
+      try {
+        if (!fields.containsKey(fieldFor(key, i))) {
+          throw new BadValueException("it is missing");
+        }
+        Object value = fields.get(fieldFor(key, i));
+        if (value != null || !column.isRequired()) {
+          values.put(column.name(), ColumnValues.convertKey(column.type(), value));
+        }
+      } catch (BadValueException e) {
+        throw new BadValueException("key column \"" + column.name() + "\": " + e.getMessage());
+      }
+    }
+    return values.size() == key.size() ? Optional.of(Yson.of(values)) : Optional.empty();
+  }
+
+  static List<Column> plainKey(TableSchema table) {
+    return table.keyColumns().stream().filter(column -> !column.isComputed()).toList();
+  }
+
+  private String fieldFor(List<Column> key, int position) {
+    return keyFields.isEmpty() ? key.get(position).name() : keyFields.get(position);
+  }
+}

@@ -1,0 +1,199 @@
+package io.github.ytbeam.sorted.read;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
+import io.github.ytbeam.protocol.error.ErrorClass;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.schema.Column;
+import io.github.ytbeam.protocol.schema.RowLimits;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.schema.ValueType;
+import io.github.ytbeam.protocol.yson.Yson;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Reads key ranges of one table, a page at a time. */
+final class Pager {
+  private static final long MAX_ROWS = 10_000;
+  private static final long TARGET_BYTES = 4 << 20;
+  // Rows may be of any size, so pages start small and grow while they stay light.
+  private static final long FIRST_ROWS = 10;
+  private static final long GROWTH = 10;
+  // A tenth of the server's default for the rows that a query may read.
+  private static final long ROWS_PER_STRETCH = 100_000;
+
+  /**
+   * What each page is asked with.
+   *
+   * @param table a path that leads to the table
+   * @param timestamp empty for a fresh one at each request
+   */
+  record Query(
+      String table,
+      TableSchema schema,
+      List<String> columns,
+      Optional<Consumer<QueryText>> conditions,
+      OptionalLong timestamp) {
+    List<String> key() {
+      return Lists.transform(schema.keyColumns(), Column::name);
+    }
+
+    /** Returns the key, by which pages follow each other, and then the other columns. */
+    List<String> selected() {
+      return Stream.concat(key().stream(), columns.stream()).distinct().toList();
+    }
+  }
+
+  private static final class ServerLimitException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    ServerLimitException(String path, YtException cause) {
+      super(
+          "A query of "
+              + path
+              + " passed a limit on rows that the cluster sets, so its result would be incomplete. A scan needs"
+              + " an input_row_limit and an output_row_limit above "
+              + ROWS_PER_STRETCH
+              + ". "
+              + cause.getMessage(),
+          cause);
+    }
+  }
+
+  private final SourceClient source;
+  private long rowsPerPage = FIRST_ROWS;
+  private boolean inStretches;
+
+  Pager(SourceClient source) {
+    this.source = source;
+  }
+
+  /** Says why a table cannot be paged, if that is so. */
+  static Optional<String> obstacle(TableSchema table) {
+    return table.keyColumns().stream()
+        .filter(
+            key ->
+                key.type().valueType() == ValueType.ANY
+                    || key.type().valueType() == ValueType.COMPOSITE)
+        .findFirst()
+        .map(
+            key ->
+                "The key column \""
+                    + key.name()
+                    + "\" is of type "
+                    + key.type()
+                    + ", by which a query cannot page");
+  }
+
+  /** Returns the first page of a range that is not empty. */
+  Page first(KeyRange range, Query query) throws IOException, InterruptedException {
+    try {
+      return read(inStretches ? firstStretch(range, query) : range, query);
+    } catch (ServerLimitException e) {
+      if (inStretches || query.conditions().isEmpty()) {
+        throw e;
+      }
+      // So few rows pass that the server reads too many for one page.
+      inStretches = true;
+      return first(range, query);
+    }
+  }
+
+  /** Makes the next page no longer than this. */
+  void limitTo(long rows) {
+    rowsPerPage = Longs.constrainToRange(rows, 1, rowsPerPage);
+  }
+
+  private Page read(KeyRange range, Query query) throws IOException, InterruptedException {
+    QueryText text = new QueryText().within(range, query.key());
+    query.conditions().ifPresent(conditions -> conditions.accept(text));
+    List<Yson> found =
+        source.fetch(
+            client -> {
+              try {
+                return select(query, text, query.selected(), 0, rowsPerPage).send(client);
+              } catch (YtException e) {
+                // Rows that are heavier than the last page's can make a reply too slow or too
+                // large.
+                limitTo(rowsPerPage / GROWTH);
+                throw e;
+              }
+            });
+    long limit = rowsPerPage;
+
+    List<Map.Entry<List<Yson>, Yson>> rows = new ArrayList<>(found.size());
+    List<String> keyColumns = List.copyOf(query.key());
+    KeyRange rest = range;
+    long bytes = 1;
+    for (Yson row : found) {
+      List<Yson> key =
+          Lists.transform(keyColumns, name -> row.getOrDefault(name, Yson.entity())).stream()
+              .toList();
+      checkState(
+          rest.contains(key),
+          "A query of %s returned a row out of order or outside its key range",
+          source.path());
+      rest = rest.startingAt(Bound.after(key));
+      rows.add(Map.entry(key, row));
+      for (Yson value : row.asMap().values()) {
+        bytes += Long.BYTES + RowLimits.weight(value);
+      }
+    }
+    if (!rows.isEmpty()) {
+      rowsPerPage =
+          Longs.constrainToRange(
+              TARGET_BYTES * rows.size() / bytes, 1, Math.min(GROWTH * limit, MAX_ROWS));
+    }
+    return new Page(rows, rows.size() < limit ? range.to() : rest.from());
+  }
+
+  /** Returns as much of a range as the server can filter in one query. */
+  private KeyRange firstStretch(KeyRange range, Query query)
+      throws IOException, InterruptedException {
+    List<Yson> last =
+        source.ask(
+            select(
+                query,
+                new QueryText().within(range, query.key()),
+                query.key(),
+                ROWS_PER_STRETCH - 1,
+                1));
+    return last.isEmpty()
+        ? range
+        : range.endingAt(
+            Bound.after(
+                query.key().stream()
+                    .map(name -> last.get(0).getOrDefault(name, Yson.entity()))
+                    .toList()));
+  }
+
+  private SourceClient.Request<List<Yson>> select(
+      Query query, QueryText text, List<String> columns, long offset, long limit) {
+    String select = text.select(columns, query.table(), query.key(), offset, limit);
+    OptionalLong pinned = query.timestamp();
+    return client -> {
+      try {
+        return client.selectRows(
+            select,
+            text.placeholders(),
+            pinned.isPresent() ? pinned.getAsLong() : client.generateTimestamp());
+      } catch (YtException e) {
+        if (e.error().errorClass() == ErrorClass.TOO_LARGE) {
+          throw new ServerLimitException(source.path(), e);
+        }
+        if (pinned.isPresent()) {
+          Snapshot.failIfLost(source.path(), pinned.getAsLong(), e);
+        }
+        throw e;
+      }
+    };
+  }
+}

@@ -1,0 +1,95 @@
+package io.github.ytbeam.sorted.read;
+
+import static java.util.stream.Collectors.joining;
+
+import io.github.ytbeam.protocol.yson.Yson;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Builds a query in which names are quoted and values are placeholders. */
+final class QueryText {
+  // Strings and quoted names come first, so that braces in them are left alone.
+  private static final Pattern PLACEHOLDER =
+      Pattern.compile("(?s)([\"'`])(?:\\\\.|(?!\\1).)*+\\1|\\[[^]]*+]|\\{([A-Za-z_]\\w*)}");
+
+  private final Map<String, Yson> placeholders = new LinkedHashMap<>();
+  private final List<String> conditions = new ArrayList<>();
+
+  /** Lets pass the rows whose values of some columns lie in a range. */
+  QueryText within(KeyRange range, List<String> columns) {
+    if (!range.from().equals(Bound.START)) {
+      compare(columns, range.from().after() ? ">" : ">=", range.from());
+    }
+    if (!range.to().equals(Bound.END)) {
+      compare(columns, range.to().after() ? "<=" : "<", range.to());
+    }
+    return this;
+  }
+
+  /** Lets pass the rows for which a predicate holds. A placeholder without a value is kept. */
+  QueryText where(String predicate, Map<String, Yson> values) {
+    conditions.add(
+        PLACEHOLDER
+            .matcher(predicate)
+            .replaceAll(
+                found -> {
+                  Yson value = found.group(2) == null ? null : values.get(found.group(2));
+                  return Matcher.quoteReplacement(value == null ? found.group() : constant(value));
+                }));
+    return this;
+  }
+
+  String select(List<String> columns, String table, List<String> order, long offset, long limit) {
+    return names(columns)
+        + " from "
+        + name(table)
+        + (conditions.isEmpty() ? "" : " where (" + String.join(") and (", conditions) + ")")
+        + " order by "
+        + names(order)
+        + (offset == 0 ? "" : " offset " + offset)
+        + " limit "
+        + limit;
+  }
+
+  Map<String, Yson> placeholders() {
+    return placeholders;
+  }
+
+  private void compare(List<String> columns, String operator, Bound bound) {
+    List<Yson> prefix = bound.prefix();
+    conditions.add(
+        "("
+            + names(columns.subList(0, prefix.size()))
+            + ") "
+            + operator
+            + " "
+            + constant(Yson.of(prefix)));
+  }
+
+  private String constant(Yson value) {
+    if (value instanceof Yson.ListNode list) {
+      return list.items().stream().map(this::constant).collect(joining(", ", "(", ")"));
+    }
+    if (value instanceof Yson.Float64 real) {
+      // The server would round a placeholder to six decimals, and a page would skip or repeat rows.
+      return Double.isFinite(real.value())
+          ? Double.toString(real.value())
+          : "(" + Math.signum(real.value()) + " / 0.0)";
+    }
+    String name = "ytbeam_" + placeholders.size();
+    placeholders.put(name, value);
+    return "{" + name + "}";
+  }
+
+  private static String names(List<String> names) {
+    return names.stream().map(QueryText::name).collect(joining(", "));
+  }
+
+  private static String name(String name) {
+    return '`' + name.replace("\\", "\\\\").replace("`", "\\`") + '`';
+  }
+}

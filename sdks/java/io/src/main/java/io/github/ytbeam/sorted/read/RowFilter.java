@@ -1,0 +1,115 @@
+package io.github.ytbeam.sorted.read;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.github.ytbeam.protocol.schema.Column;
+import io.github.ytbeam.protocol.schema.SimpleType;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.rows.BadValueException;
+import io.github.ytbeam.rows.ColumnValues;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that a user wants of a scan.
+ *
+ * @param fromKey inclusive, and like {@code toKey} a prefix of the key without its computed columns
+ * @param toKey exclusive, or empty for the table's end
+ */
+public record RowFilter(
+    List<@Nullable Object> fromKey,
+    List<@Nullable Object> toKey,
+    @Nullable String predicate,
+    Map<String, @Nullable Object> placeholders)
+    implements Serializable {
+  public static final RowFilter NONE = new RowFilter(List.of(), List.of(), null, Map.of());
+
+  /**
+   * A filter as it applies to one table.
+   *
+   * @param keys the part of the table that need be read
+   * @param conditions adds to a query what {@code keys} cannot express, if anything
+   */
+  record Resolved(KeyRange keys, Optional<Consumer<QueryText>> conditions) {}
+
+  public RowFilter withKeyRange(
+      List<? extends @Nullable Object> from, List<? extends @Nullable Object> to) {
+    return SerializableUtils.clone(
+        new RowFilter(new ArrayList<>(from), new ArrayList<>(to), predicate, placeholders));
+  }
+
+  public RowFilter withPredicate(String text, Map<String, ? extends @Nullable Object> values) {
+    checkArgument(!text.isBlank(), "The predicate is empty");
+    values.forEach(RowFilter::placeholder);
+    return SerializableUtils.clone(
+        new RowFilter(fromKey, toKey, text, new LinkedHashMap<>(values)));
+  }
+
+  /** Throws {@link IllegalArgumentException} if the key range does not fit the table. */
+  Resolved resolve(TableSchema table) {
+    List<Column> plain =
+        table.keyColumns().stream().filter(column -> !column.isComputed()).toList();
+    KeyRange range =
+        new KeyRange(
+            Bound.before(prefix(fromKey, plain)),
+            toKey.isEmpty() ? Bound.END : Bound.before(prefix(toKey, plain)));
+    checkArgument(!range.to().isBelow(range.from()), "The key range ends before it begins");
+    // A computed column scatters the range over the table.
+    boolean scattered =
+        table.keyColumns().stream()
+            .limit(Math.max(fromKey.size(), toKey.size()))
+            .anyMatch(Column::isComputed);
+    Consumer<QueryText> conditions =
+        query -> {
+          query.within(scattered ? range : KeyRange.ALL, Lists.transform(plain, Column::name));
+          if (predicate != null) {
+            query.where(predicate, Maps.transformEntries(placeholders, RowFilter::placeholder));
+          }
+        };
+    return new Resolved(
+        scattered ? KeyRange.ALL : range,
+        scattered || predicate != null ? Optional.of(conditions) : Optional.empty());
+  }
+
+  private static List<Yson> prefix(List<@Nullable Object> values, List<Column> columns) {
+    checkArgument(
+        values.size() <= columns.size(),
+        "The key range has %s values, but the key without computed columns is %s",
+        values.size(),
+        Lists.transform(columns, Column::name));
+    List<Yson> prefix = new ArrayList<>();
+    for (Column column : columns.subList(0, values.size())) {
+      try {
+        prefix.add(ColumnValues.convertKey(column.type(), values.get(prefix.size())));
+      } catch (BadValueException e) {
+        throw new IllegalArgumentException(
+            "The key range does not fit the column \"" + column.name() + "\": " + e.getMessage(),
+            e);
+      }
+    }
+    return prefix;
+  }
+
+  private static Yson placeholder(String name, @Nullable Object value) {
+    try {
+      return ColumnValues.convertKey(SimpleType.YSON, value);
+    } catch (BadValueException e) {
+      throw new IllegalArgumentException(
+          "The placeholder {"
+              + name
+              + "} takes a number, text, bytes, a boolean, null or a list of those."
+              + " Give a time as the count that its column stores",
+          e);
+    }
+  }
+}

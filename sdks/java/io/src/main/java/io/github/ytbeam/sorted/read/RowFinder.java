@@ -1,0 +1,112 @@
+package io.github.ytbeam.sorted.read;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.github.ytbeam.connection.Shared;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.retry.StageMetrics;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.apache.beam.sdk.metrics.Counter;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Answers batches of keys, from a cache or, on threads of its own, from the table. */
+final class RowFinder implements AutoCloseable {
+  private static final Counter MISSES = Metrics.counter(StageMetrics.NAMESPACE, "rows_absent");
+  private static final Counter CACHE_HITS = Metrics.counter(StageMetrics.NAMESPACE, "cache_hits");
+  private static final Shared<UUID, Cache<Yson, Optional<Row>>> CACHES =
+      new Shared<>(Cache::invalidateAll);
+
+  private final Schema schema;
+  private final StageMetrics metrics;
+  private final SourceClient client;
+  private final Shared.@Nullable Lease<Cache<Yson, Optional<Row>>> cache;
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("ytbeam-lookup-%d").build());
+
+  /** Finders with one {@code cacheId} share their cache. */
+  RowFinder(Lookup<?> lookup, Schema schema, UUID cacheId, StageMetrics metrics) {
+    this.schema = schema;
+    this.metrics = metrics;
+    this.client = new SourceClient(lookup.source(), metrics);
+    Lookup.Caching caching = lookup.cache();
+    this.cache =
+        caching == null
+            ? null
+            : CACHES.lease(
+                cacheId,
+                () ->
+                    CacheBuilder.newBuilder()
+                        .maximumSize(caching.maxKeys())
+                        .expireAfterWrite(
+                            java.time.Duration.ofMillis(caching.timeToLive().getMillis()))
+                        .build());
+  }
+
+  TableSchema table() throws IOException, InterruptedException {
+    return client.describe().schema();
+  }
+
+  /** Returns an answer for each key. A key is absent only if the cluster has said so. */
+  Future<Map<Yson, Optional<Row>>> find(Set<Yson> keys, TableSchema table) {
+    return threads.submit(
+        () -> {
+          Map<Yson, Optional<Row>> answers = new HashMap<>();
+          if (cache != null) {
+            answers.putAll(cache.get().getAllPresent(keys));
+            int hits = answers.size();
+            metrics.update(() -> CACHE_HITS.inc(hits));
+          }
+          List<Yson> unknown = List.copyOf(Sets.difference(keys, answers.keySet()));
+          Map<Yson, Optional<Row>> fresh = unknown.isEmpty() ? Map.of() : fetch(unknown, table);
+          if (cache != null) {
+            cache.get().putAll(fresh);
+          }
+          answers.putAll(fresh);
+          return answers;
+        });
+  }
+
+  private Map<Yson, Optional<Row>> fetch(List<Yson> keys, TableSchema table)
+      throws IOException, InterruptedException {
+    RowReader reader = RowReader.of(client.path(), table, schema);
+    Map<Yson, Optional<Row>> answers = new HashMap<>();
+    List<Yson> present =
+        client.fetch(
+            yt -> {
+              List<Optional<Yson>> rows =
+                  yt.lookupRows(client.path(), keys, schema.getFieldNames());
+              for (int i = 0; i < keys.size(); i++) {
+                answers.put(keys.get(i), rows.get(i).map(reader::read));
+              }
+              return rows.stream().flatMap(Optional::stream).toList();
+            });
+    client.countRows(present.size());
+    metrics.update(() -> MISSES.inc(keys.size() - (long) present.size()));
+    return answers;
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    client.close();
+    if (cache != null) {
+      cache.close();
+    }
+  }
+}

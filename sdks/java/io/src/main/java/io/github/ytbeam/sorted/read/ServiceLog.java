@@ -1,0 +1,70 @@
+package io.github.ytbeam.sorted.read;
+
+import static java.util.stream.Collectors.joining;
+
+import io.github.ytbeam.protocol.key.Pivots;
+import io.github.ytbeam.sorted.table.Launch;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.Impulse;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
+
+/**
+ * Passes over one table, or over several that are joined by key.
+ *
+ * @param names one for each source, or none for a lone table
+ * @param cycleTime zero for a single pass at full speed
+ */
+public record ServiceLog(
+    List<Source> sources, List<String> names, int partitions, Duration cycleTime, boolean finite)
+    implements Serializable {
+  public PCollection<Row> expand(PBegin begin, ReadCheck check) {
+    Schema schema =
+        check.schemaOf(
+            sources,
+            (clients, problems) -> {
+              Join join = Join.of(names, clients);
+              if (!join.problems().isEmpty()) {
+                throw new IllegalArgumentException(refusal(join));
+              }
+              return join.schema();
+            });
+    return begin
+        .apply("Start", Impulse.create())
+        .apply("Partition", ParDo.of(new PartitionFn(partitions)))
+        .setCoder(new KeyRange.StoredCoder())
+        .apply(
+            "Cycle",
+            ParDo.of(finite ? new CycleFn.Once(this, schema) : new CycleFn.Endless(this, schema)))
+        .setRowSchema(schema);
+  }
+
+  String paths() {
+    return sources.stream().map(Source::path).collect(joining(", "));
+  }
+
+  String refusal(Join join) {
+    return "Cannot read " + paths() + " as a service log" + Launch.list(join.problems());
+  }
+
+  static final class PartitionFn extends DoFn<byte[], KeyRange> {
+    private static final long serialVersionUID = 1L;
+
+    private final int partitions;
+
+    PartitionFn(int partitions) {
+      this.partitions = partitions;
+    }
+
+    @ProcessElement
+    public void processElement(OutputReceiver<KeyRange> out) {
+      KeyRange.ofTablets(Pivots.ofHashes(partitions)).forEach(out::output);
+    }
+  }
+}
