@@ -74,16 +74,28 @@ final class Arena {
 
   private Series.Run run(Contender contender) throws IOException, InterruptedException {
     Meter.liveHeapBytes(); // No run pays for the garbage of the one before.
-    Meter.Reading reading = measure(contender, server.begin(contender.scenario()));
-    Server.Receipt receipt = server.end();
-    check(contender, receipt);
+    Series.Run run = contender.kind().reads() ? read(contender) : write(contender);
     progress.printf(
         Locale.ROOT,
         "%s; %s: %,d rows in %.1f s%n",
         contender.scenario(),
         contender.name(),
         contender.rows(),
-        reading.time().toMillis() / 1e3);
+        run.reading().time().toMillis() / 1e3);
+    return run;
+  }
+
+  private Series.Run read(Contender contender) throws IOException, InterruptedException {
+    Meter.Reading reading =
+        measure(contender, server.stock(contender.rows(), contender.scenario().latencyMillis()));
+    Readers.check(contender);
+    return new Series.Run(reading, 0);
+  }
+
+  private Series.Run write(Contender contender) throws IOException, InterruptedException {
+    Meter.Reading reading = measure(contender, server.begin(contender.scenario()));
+    Server.Receipt receipt = server.end();
+    check(contender, receipt);
     return new Series.Run(reading, receipt.tabletsPerTransaction());
   }
 

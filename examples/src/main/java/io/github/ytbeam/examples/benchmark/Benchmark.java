@@ -7,8 +7,12 @@ import static io.github.ytbeam.examples.benchmark.Contender.Kind.BASELINE_SMALL;
 import static io.github.ytbeam.examples.benchmark.Contender.Kind.EXACTLY_ONCE;
 import static io.github.ytbeam.examples.benchmark.Contender.Kind.JOINED;
 import static io.github.ytbeam.examples.benchmark.Contender.Kind.LIMIT;
+import static io.github.ytbeam.examples.benchmark.Contender.Kind.LOOKUP;
+import static io.github.ytbeam.examples.benchmark.Contender.Kind.LOOKUP_PER_KEY;
 import static io.github.ytbeam.examples.benchmark.Contender.Kind.OUR_CLIENT;
 import static io.github.ytbeam.examples.benchmark.Contender.Kind.PYTHON_CLIENT;
+import static io.github.ytbeam.examples.benchmark.Contender.Kind.READ_LIMIT;
+import static io.github.ytbeam.examples.benchmark.Contender.Kind.SCAN;
 import static io.github.ytbeam.examples.benchmark.Scenario.BATCH;
 import static io.github.ytbeam.examples.benchmark.Scenario.STREAM;
 import static java.util.Comparator.comparing;
@@ -34,6 +38,16 @@ public final class Benchmark {
   private static final long CLIENT_ROWS = 300_000;
   private static final int STALL_SAMPLES = 7;
 
+  private static final long PER_KEY_ROWS = 1000;
+
+  /** How much to measure. */
+  public enum Part {
+    ALL,
+    /** Only what the five headline ratios need. */
+    HEADLINES,
+    READING
+  }
+
   private final Arena arena;
   private final ClientRun clients;
   private final double scale;
@@ -49,20 +63,24 @@ public final class Benchmark {
   /**
    * Runs the benchmark.
    *
-   * @param quick whether to measure only what the five headline ratios need
    * @param scale multiplies the rows of every run
    * @param python the interpreter that may have the official client
    */
-  public static Report run(boolean quick, double scale, String python, PrintStream progress)
+  public static Report run(Part part, double scale, String python, PrintStream progress)
       throws IOException, InterruptedException {
     try (Server server = new Server()) {
       ClientRun clients = new ClientRun(python);
       Benchmark benchmark = new Benchmark(new Arena(server, clients, progress), clients, scale);
-      benchmark.pickTransport();
-      benchmark.headlines();
-      if (!quick) {
+      if (part != Part.READING) {
+        benchmark.pickTransport();
+        benchmark.headlines();
+      }
+      if (part == Part.ALL) {
         benchmark.otherConditions();
         benchmark.growth();
+      }
+      if (part != Part.HEADLINES) {
+        benchmark.reading();
       }
       return benchmark.report;
     }
@@ -167,6 +185,30 @@ public final class Benchmark {
     }
   }
 
+  private void reading() throws IOException, InterruptedException {
+    Map<Contender, Series> scans = heat("Scan", withLimit(SCAN, BATCH));
+    Scenario distant = BATCH.withLatency(20);
+    List<Contender> contenders = withLimit(LOOKUP, distant);
+    Stream.of(YtTransport.values())
+        .forEach(each -> contenders.add(contender(LOOKUP_PER_KEY, distant, each)));
+    Map<Contender, Series> lookups = heat("Lookup", contenders);
+    report.furtherRatio(
+        "Scan to the limit", best(scans, SCAN) / best(scans, READ_LIMIT), Double.NaN);
+    report.furtherRatio(
+        "Lookup to the limit", best(lookups, LOOKUP) / best(lookups, READ_LIMIT), Double.NaN);
+    report.furtherRatio(
+        "Lookup to one request for each key",
+        best(lookups, LOOKUP) / best(lookups, LOOKUP_PER_KEY),
+        50);
+  }
+
+  private List<Contender> withLimit(Contender.Kind reader, Scenario scenario) {
+    List<Contender> contenders = in(scenario, READ_LIMIT);
+    Stream.of(YtTransport.values())
+        .forEach(each -> contenders.add(contender(reader, scenario, each)));
+    return contenders;
+  }
+
   /** Buffers fill at first, so only the second half of the samples counts. */
   private static boolean isFlat(List<Long> heap) {
     return heap.get(heap.size() - 1) <= 1.05 * heap.get(heap.size() / 2);
@@ -188,7 +230,9 @@ public final class Benchmark {
   /** The slow ones get fewer rows, so that each run takes some seconds. */
   private Contender contender(Contender.Kind kind, Scenario scenario, YtTransport transport) {
     long rows = kind == OUR_CLIENT || kind == PYTHON_CLIENT ? CLIENT_ROWS : ROWS;
-    if (scenario.rowBytes() > BATCH.rowBytes()) {
+    if (kind == LOOKUP_PER_KEY) {
+      rows = PER_KEY_ROWS;
+    } else if (scenario.rowBytes() > BATCH.rowBytes()) {
       rows /= 3;
     } else if (kind == AT_LEAST_ONCE && scenario.skewed() && scenario.latencyMillis() > 0) {
       rows /= 10;

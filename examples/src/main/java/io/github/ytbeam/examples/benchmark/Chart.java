@@ -15,7 +15,9 @@ final class Chart {
           Contender.Kind.AT_LEAST_ONCE,
           Contender.Kind.JOINED,
           Contender.Kind.EXACTLY_ONCE,
-          Contender.Kind.OUR_CLIENT);
+          Contender.Kind.OUR_CLIENT,
+          Contender.Kind.SCAN,
+          Contender.Kind.LOOKUP);
 
   private Chart() {}
 

@@ -1,8 +1,9 @@
 package io.github.ytbeam.examples.benchmark;
 
 import io.github.ytbeam.YtTransport;
+import java.util.Set;
 
-/** One way to dispose of a number of rows, under some conditions. */
+/** One way to write or read a number of rows, under some conditions. */
 record Contender(Kind kind, YtTransport transport, Scenario scenario, long rows) {
   enum Kind {
     LIMIT("limit: no sink"),
@@ -13,12 +14,20 @@ record Contender(Kind kind, YtTransport transport, Scenario scenario, long rows)
     BASELINE_LARGE("baseline, bundles of 99,000"),
     BASELINE_SMALL("baseline, bundles of 10,000"),
     OUR_CLIENT("ytbeam's client alone"),
-    PYTHON_CLIENT("official Python client");
+    PYTHON_CLIENT("official Python client"),
+    READ_LIMIT("limit: no table"),
+    SCAN("ytbeam's scan"),
+    LOOKUP("ytbeam's lookup"),
+    LOOKUP_PER_KEY("one request for each key");
 
     private final String label;
 
     Kind(String label) {
       this.label = label;
+    }
+
+    boolean reads() {
+      return Set.of(READ_LIMIT, SCAN, LOOKUP, LOOKUP_PER_KEY).contains(this);
     }
   }
 
@@ -27,6 +36,8 @@ record Contender(Kind kind, YtTransport transport, Scenario scenario, long rows)
   }
 
   String name() {
-    return kind == Kind.LIMIT ? kind.label : kind.label + ", " + transport;
+    return kind == Kind.LIMIT || kind == Kind.READ_LIMIT
+        ? kind.label
+        : kind.label + ", " + transport;
   }
 }

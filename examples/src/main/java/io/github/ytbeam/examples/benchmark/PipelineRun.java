@@ -49,16 +49,10 @@ final class PipelineRun {
 
   private static Meter.Reading run(
       Pipeline pipeline, Contender contender, YtConnection connection, Server server) {
-    PCollection<Row> rows = pipeline.apply("Source", Workload.source(contender, PARALLELISM));
-    YtSortedTableIO.Write<Row> sink =
-        YtSortedTableIO.<Row>write().withConnection(connection).to(Workload.TABLE);
-    switch (contender.kind()) {
-      case LIMIT -> rows.apply("Drop", ParDo.of(new DropFn()));
-      case AT_LEAST_ONCE -> rows.apply("Write", sink);
-      case JOINED -> rows.apply("Write", sink.withMaxBatchesPerTransaction(10));
-      case EXACTLY_ONCE ->
-          rows.apply("Write", sink.withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE));
-      default -> rows.apply("Write", ParDo.of(new BaselineFn(connection)));
+    if (contender.kind().reads()) {
+      Readers.build(pipeline, contender, connection);
+    } else {
+      buildWriter(pipeline, contender, connection);
     }
 
     AtomicReference<@Nullable Meter> meter = new AtomicReference<>();
@@ -75,6 +69,20 @@ final class PipelineRun {
         "The source gave %s rows",
         DROPPED);
     return requireNonNull(meter.get()).read();
+  }
+
+  private static void buildWriter(Pipeline pipeline, Contender contender, YtConnection connection) {
+    PCollection<Row> rows = pipeline.apply("Source", Workload.source(contender, PARALLELISM));
+    YtSortedTableIO.Write<Row> sink =
+        YtSortedTableIO.<Row>write().withConnection(connection).to(Workload.TABLE);
+    switch (contender.kind()) {
+      case LIMIT -> rows.apply("Drop", ParDo.of(new DropFn()));
+      case AT_LEAST_ONCE -> rows.apply("Write", sink);
+      case JOINED -> rows.apply("Write", sink.withMaxBatchesPerTransaction(10));
+      case EXACTLY_ONCE ->
+          rows.apply("Write", sink.withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE));
+      default -> rows.apply("Write", ParDo.of(new BaselineFn(connection)));
+    }
   }
 
   private static PipelineOptions options(Contender contender, Path checkpoints) throws IOException {

@@ -13,7 +13,7 @@ import java.util.Locale;
 
 /** The benchmark's results, as Markdown, JSON or a chart. */
 public final class Report {
-  /** Its value is not a number if a contender was skipped. */
+  /** Its value is not a number if a contender was skipped, nor its target if there is none. */
   private record Ratio(String name, double value, double target) {}
 
   private final ListMultimap<String, Series> heats = LinkedListMultimap.create();
@@ -43,13 +43,14 @@ public final class Report {
     out.println("| Ratio of rows per second | Measured | Target | Met |\n|---|--:|--:|---|");
     for (Ratio ratio : Iterables.concat(headlines, further)) {
       boolean skipped = Double.isNaN(ratio.value());
+      boolean aimless = Double.isNaN(ratio.target());
       out.printf(
           Locale.ROOT,
-          "| %s | %s | %.2f | %s |%n",
+          "| %s | %s | %s | %s |%n",
           ratio.name(),
           skipped ? "skipped" : String.format(Locale.ROOT, "%.2f", ratio.value()),
-          ratio.target(),
-          skipped ? "" : ratio.value() >= ratio.target() ? "yes" : "no");
+          aimless ? "" : String.format(Locale.ROOT, "%.2f", ratio.target()),
+          skipped || aimless ? "" : ratio.value() >= ratio.target() ? "yes" : "no");
     }
     heats.asMap().forEach((title, results) -> printHeat(title, results, out));
     notes.forEach(note -> out.printf("%n%s%n", note));

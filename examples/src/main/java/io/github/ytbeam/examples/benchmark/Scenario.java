@@ -3,6 +3,7 @@ package io.github.ytbeam.examples.benchmark;
 /**
  * The conditions of a run.
  *
+ * @param latencyMillis of a commit, or for a reader of a request
  * @param skewed whether four keys in five belong to one tablet
  */
 record Scenario(boolean streaming, int latencyMillis, int rowBytes, int tablets, boolean skewed) {

@@ -43,6 +43,11 @@ final class Server implements AutoCloseable {
         .asString();
   }
 
+  /** Returns the address of a lasting cluster, whose table has at least the first so many rows. */
+  String stock(long rows, int latencyMillis) throws IOException {
+    return ask("{stock=%d;latency=%d}".formatted(rows, latencyMillis)).asString();
+  }
+
   /** Makes the first tablet refuse all writes, or take them again. */
   void setStalled(boolean stalled) throws IOException {
     ask(stalled ? "stall" : "resume");

@@ -19,28 +19,33 @@ final class ServerMain {
   private final YtEmulator emulator;
   private final YtRowTally tally;
 
-  private ServerMain(int latencyMillis, int tablets, boolean skewed) {
+  private ServerMain(Duration latency, int tablets, boolean skewed) {
     emulator = YtEmulator.start();
     emulator.createTable(Workload.TABLE, Workload.schema(skewed), skewed ? 1 : tablets);
     if (skewed) {
       emulator.reshardTable(Workload.TABLE, Workload.skewedPivots(tablets));
     }
-    emulator.setCommitLatency(Duration.ofMillis(latencyMillis));
+    emulator.setCommitLatency(latency);
     tally = emulator.discardRows(Workload.TABLE);
   }
 
   public static void main(String[] args) throws IOException {
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-    for (String line = in.readLine(); line != null; line = in.readLine()) {
-      Yson table = YsonParser.parse(line);
-      ServerMain server =
-          new ServerMain(
-              (int) table.get("latency").asLong(),
-              (int) table.get("tablets").asLong(),
-              table.get("skewed").asBoolean());
-      try (YtEmulator emulator = server.emulator) {
-        System.out.println(Yson.of(emulator.address()));
-        server.serve(in);
+    try (Stock stock = new Stock()) {
+      for (String line = in.readLine(); line != null; line = in.readLine()) {
+        Yson table = YsonParser.parse(line);
+        Duration latency = Duration.ofMillis(table.get("latency").asLong());
+        if (table.asMap().containsKey("stock")) {
+          System.out.println(Yson.of(stock.prepare(table.get("stock").asLong(), latency)));
+          continue;
+        }
+        ServerMain server =
+            new ServerMain(
+                latency, (int) table.get("tablets").asLong(), table.get("skewed").asBoolean());
+        try (YtEmulator emulator = server.emulator) {
+          System.out.println(Yson.of(emulator.address()));
+          server.serve(in);
+        }
       }
     }
   }

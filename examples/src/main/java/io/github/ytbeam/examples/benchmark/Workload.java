@@ -3,8 +3,12 @@ package io.github.ytbeam.examples.benchmark;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import io.github.ytbeam.protocol.key.FarmHash;
+import io.github.ytbeam.protocol.schema.Column;
+import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.random.YtRandomIO;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +35,12 @@ final class Workload {
 
   static String schema(boolean skewed) {
     return "[" + (skewed ? "" : HASH) + COLUMNS + "]";
+  }
+
+  /** Returns the columns that the rows have. */
+  static List<String> columns() {
+    return Lists.transform(
+        TableSchema.parse(YsonParser.parse(schema(true))).columns(), Column::name);
   }
 
   /** The keys are all different, so a sink has none to merge and the count must come out. */

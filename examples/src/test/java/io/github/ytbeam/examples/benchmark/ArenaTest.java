@@ -4,6 +4,7 @@ import static org.junit.Assert.assertThrows;
 
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.YtTransport;
+import java.util.List;
 import org.junit.Test;
 
 public class ArenaTest {
@@ -21,6 +22,24 @@ public class ArenaTest {
       arena.check(sent, receipt);
       assertThrows(IllegalStateException.class, () -> arena.check(sent.withRows(1501), receipt));
       assertThrows(IllegalStateException.class, () -> arena.check(others, receipt));
+    }
+  }
+
+  @Test
+  public void aReaderCountsOnlyIfItGotExactlyItsRows() throws Exception {
+    Contender scan = new Contender(Contender.Kind.SCAN, YtTransport.HTTP, Scenario.BATCH, 1500);
+    Contender lookup =
+        new Contender(Contender.Kind.LOOKUP, YtTransport.RPC, Scenario.BATCH.withLatency(1), 1500);
+    try (Server server = new Server()) {
+      new Arena(server, new ClientRun("unused"), System.err).alternate(List.of(scan, lookup), 0);
+
+      assertThrows(IllegalStateException.class, () -> Readers.check(lookup.withRows(1501)));
+      assertThrows(
+          IllegalStateException.class,
+          () ->
+              Readers.check(
+                  new Contender(
+                      lookup.kind(), lookup.transport(), Scenario.BATCH.withRowBytes(110), 1500)));
     }
   }
 }
