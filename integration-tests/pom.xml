@@ -83,6 +83,7 @@
             <configuration>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
               <redirectTestOutputToFile>true</redirectTestOutputToFile>
+              <forkCount>${forks}</forkCount>
               <excludes>
                 <exclude>**/deploy/*</exclude>
               </excludes>
