@@ -25,6 +25,7 @@ public final class LookUpOrders {
                 .from("//home/shop/orders")
                 .withKeyFn(id -> Map.of("id", id))
                 .withColumns("status")
+                .withTextColumns("status")
                 .withCache(10_000, Duration.standardMinutes(1)))
         .apply(ParDo.of(new PrintFn()));
     pipeline.run().waitUntilFinish();

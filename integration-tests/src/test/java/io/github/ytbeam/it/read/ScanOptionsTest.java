@@ -4,7 +4,6 @@ import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
-import static org.hamcrest.Matchers.greaterThan;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 
@@ -18,6 +17,7 @@ import io.github.ytbeam.sorted.YtSortedRead;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.LongStream;
@@ -28,6 +28,7 @@ import org.joda.time.Duration;
 import org.joda.time.Instant;
 import org.junit.Before;
 import org.junit.Test;
+import org.junit.function.ThrowingRunnable;
 
 /** What a scan selects, and what it refuses. */
 public class ScanOptionsTest extends SinkTest {
@@ -164,13 +165,11 @@ public class ScanOptionsTest extends SinkTest {
       emulator.insertRows(BY_ID, "{id=" + id + ";customer=" + "x".repeat(1 << 20) + "}");
     }
     pipeline.apply(orders(BY_ID).withKeyRange(List.of(), List.of(40)));
+    int before = emulator.requests().size();
 
     assertEquals(40, counter(run(), "rows_read"));
-    assertThat(
-        emulator.requests().stream()
-            .filter(sent -> sent.parameters().contains(" limit 3\""))
-            .count(),
-        greaterThan(8L));
+    // Each thread that the runner moves the range to begins with a page of 10.
+    assertEquals(Set.of("10", "3"), Set.copyOf(pageLimitsSince(before)));
   }
 
   @Test
@@ -183,14 +182,7 @@ public class ScanOptionsTest extends SinkTest {
     run();
 
     Orders.assertRead(rows.values(), LongStream.range(0, 200));
-    assertThat(
-        emulator.requests().stream()
-            .skip(before)
-            .filter(sent -> sent.command().equals("select_rows"))
-            .limit(5)
-            .map(sent -> sent.parameters().replaceAll("(?s).* limit (\\d+).*", "$1"))
-            .toList(),
-        contains("10", "100", "10", "1", "10"));
+    assertThat(pageLimitsSince(before).subList(0, 5), contains("10", "100", "10", "1", "10"));
   }
 
   @Test
@@ -236,6 +228,37 @@ public class ScanOptionsTest extends SinkTest {
     assertRefused(YtSortedTableIO.read(), "from()");
     emulator.execute("unmount_table", "{path=\"" + BY_ID + "\"}");
     assertRefused(read(BY_ID), "unmounted");
+  }
+
+  @Test
+  public void filtersThatWouldSilentlyMeanSomethingElseAreRefused() {
+    YtSortedRead read = orders(BY_ID);
+    YtSortedRead filtered =
+        read.withPredicate("id > 0", Map.of()).withKeyRange(List.of(1), List.of());
+
+    assertMistake(() -> filtered.withPredicate("id < 9", Map.of()), "only one predicate");
+    assertMistake(() -> filtered.withKeyRange(List.of(), List.of(9)), "only one key range");
+    assertMistake(() -> read.withKeyRange(null, List.of(9)), "is an empty list");
+    assertMistake(() -> read.withPredicate("id = 1) or (id = 2", Map.of()), "never opened");
+    assertMistake(() -> read.withPredicate("(id = 1", Map.of()), "parenthesis open");
+    assertMistake(
+        () -> read.withPredicate("customer = '{name}'", Map.of("name", "Ann")),
+        "no placeholder for the values [name]");
+    assertReads(read.withPredicate("(customer = ')(' or id = 3)", Map.of()), LongStream.of(3));
+    assertRefused(read.withPredicate("id == = 1", Map.of()), "where (false) and (id == = 1)");
+  }
+
+  private List<String> pageLimitsSince(int request) {
+    return emulator.requests().stream()
+        .skip(request)
+        .filter(sent -> sent.command().equals("select_rows"))
+        .map(sent -> sent.parameters().replaceAll("(?s).* limit (\\d+).*", "$1"))
+        .toList();
+  }
+
+  private static void assertMistake(ThrowingRunnable call, String message) {
+    assertThat(
+        assertThrows(IllegalArgumentException.class, call).getMessage(), containsString(message));
   }
 
   private void assertRefused(YtSortedRead read, String... parts) {

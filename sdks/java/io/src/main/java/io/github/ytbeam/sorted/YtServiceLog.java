@@ -48,10 +48,8 @@ public abstract class YtServiceLog extends YtReadTransform<PBegin, PCollection<R
    * and the field {@code name_column} for each other column.
    */
   public YtServiceLog joining(String name, String table) {
-    checkArgument(
-        !name.isEmpty() && !joined().containsKey(name),
-        "Each joined table needs a name of its own, not \"%s\"",
-        name);
+    checkArgument(!name.isEmpty(), "A joined table needs a name");
+    checkArgument(!joined().containsKey(name), "Two joined tables have the name \"%s\"", name);
     return toBuilder()
         .setJoined(
             ImmutableMap.<String, RichPath>builder()

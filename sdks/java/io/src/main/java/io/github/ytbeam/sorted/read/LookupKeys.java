@@ -78,7 +78,7 @@ public record LookupKeys<T>(
       Column column = key.get(i);
       try {
         if (!fields.containsKey(fieldFor(key, i))) {
-          throw new BadValueException("it is missing");
+          throw new BadValueException("it is missing from " + fields.keySet());
         }
         Object value = fields.get(fieldFor(key, i));
         if (value != null || !column.isRequired()) {

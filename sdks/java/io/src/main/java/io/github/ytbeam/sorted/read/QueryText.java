@@ -1,5 +1,6 @@
 package io.github.ytbeam.sorted.read;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.joining;
 
 import io.github.ytbeam.protocol.yson.Yson;
@@ -7,6 +8,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -18,6 +22,30 @@ final class QueryText {
 
   private final Map<String, Yson> placeholders = new LinkedHashMap<>();
   private final List<String> conditions = new ArrayList<>();
+
+  /** Refuses the mistakes in a predicate that the server would take for another valid query. */
+  static void checkPredicate(String predicate, Set<String> valueNames) {
+    int depth = 0;
+    for (char c : PLACEHOLDER.matcher(predicate).replaceAll("").toCharArray()) {
+      if (c == '(') {
+        depth++;
+      } else if (c == ')') {
+        checkArgument(--depth >= 0, "The predicate closes a parenthesis that it never opened");
+      }
+    }
+    checkArgument(depth == 0, "The predicate leaves a parenthesis open");
+    Set<String> unused = new TreeSet<>(valueNames);
+    PLACEHOLDER
+        .matcher(predicate)
+        .results()
+        .map(found -> found.group(2))
+        .filter(Objects::nonNull)
+        .forEach(unused::remove);
+    checkArgument(
+        unused.isEmpty(),
+        "The predicate has no placeholder for the values %s. Write {name}, without quotes",
+        unused);
+  }
 
   /** Lets pass the rows whose values of some columns lie in a range. */
   QueryText within(KeyRange range, List<String> columns) {

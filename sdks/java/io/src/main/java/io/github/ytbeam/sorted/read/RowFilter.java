@@ -44,12 +44,18 @@ public record RowFilter(
 
   public RowFilter withKeyRange(
       List<? extends @Nullable Object> from, List<? extends @Nullable Object> to) {
+    checkArgument(
+        from != null && to != null, "An open end of a key range is an empty list, not null");
+    checkArgument(fromKey.isEmpty() && toKey.isEmpty(), "A scan takes only one key range");
     return SerializableUtils.clone(
         new RowFilter(new ArrayList<>(from), new ArrayList<>(to), predicate, placeholders));
   }
 
   public RowFilter withPredicate(String text, Map<String, ? extends @Nullable Object> values) {
     checkArgument(!text.isBlank(), "The predicate is empty");
+    checkArgument(
+        predicate == null, "A scan takes only one predicate; join conditions with \"and\"");
+    QueryText.checkPredicate(text, values.keySet());
     values.forEach(RowFilter::placeholder);
     return SerializableUtils.clone(
         new RowFilter(fromKey, toKey, text, new LinkedHashMap<>(values)));

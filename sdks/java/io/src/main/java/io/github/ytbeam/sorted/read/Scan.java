@@ -78,17 +78,18 @@ public record Scan(
     QueryText text = new QueryText().where("false", Map.of());
     filter.resolve(table).conditions().ifPresent(conditions -> conditions.accept(text));
     List<String> first = List.of(table.columns().get(0).name());
+    String query = text.select(first, client.path(), first, 0, 1);
     long at = chooseTimestamp(client);
     client.ask(
         yt -> {
           try {
-            return yt.selectRows(
-                text.select(first, client.path(), first, 0, 1), text.placeholders(), at);
+            return yt.selectRows(query, text.placeholders(), at);
           } catch (YtException e) {
             Snapshot.failIfLost(client.path(), at, e);
             checkArgument(
                 filter.predicate() == null || e.error().errorClass() != ErrorClass.UNRECOGNIZED,
-                "The cluster refuses the predicate. %s",
+                "The cluster refuses the predicate, in the query \"%s\". %s",
+                query,
                 e.getMessage());
             throw e;
           }
