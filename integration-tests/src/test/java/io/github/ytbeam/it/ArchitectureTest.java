@@ -5,6 +5,7 @@ import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.List;
 import org.junit.Test;
 
 /** Dependencies run one way. */
@@ -31,7 +32,16 @@ public class ArchitectureTest {
             "..ytbeam.connection",
             "..ytbeam.retry",
             "..ytbeam.rows",
-            "..ytbeam.runners")
+            "..ytbeam.runners",
+            "..ytbeam.stored",
+            "..ytbeam.source",
+            "..ytbeam.batch")
+        .layer("dynamic")
+        .definedBy("io.github.ytbeam.dynamic..")
+        .layer("queue")
+        .definedBy("io.github.ytbeam.queue..")
+        .optionalLayer("static")
+        .definedBy("io.github.ytbeam.statictable..")
         .layer("sorted")
         .definedBy("io.github.ytbeam.sorted..")
         .layer("random")
@@ -39,19 +49,25 @@ public class ArchitectureTest {
         .layer("portable")
         .definedBy("io.github.ytbeam.portable")
         .whereLayer("portable")
-        .mayOnlyAccessLayers("base", "sorted")
+        .mayOnlyAccessLayers("base", "sorted", "queue", "static")
         .whereLayer("portable")
         .mayNotBeAccessedByAnyLayer()
         .whereLayer("random")
         .mayNotBeAccessedByAnyLayer()
         .whereLayer("sorted")
         .mayOnlyBeAccessedByLayers("portable")
+        .whereLayer("queue")
+        .mayOnlyBeAccessedByLayers("portable")
+        .whereLayer("static")
+        .mayOnlyBeAccessedByLayers("portable")
+        .whereLayer("dynamic")
+        .mayOnlyBeAccessedByLayers("sorted", "queue")
         .whereLayer("emulator")
         .mayNotBeAccessedByAnyLayer()
         .whereLayer("base")
-        .mayOnlyBeAccessedByLayers("sorted", "random", "portable")
+        .mayOnlyBeAccessedByLayers("dynamic", "sorted", "queue", "static", "random", "portable")
         .whereLayer("client")
-        .mayOnlyBeAccessedByLayers("base", "sorted", "random")
+        .mayOnlyBeAccessedByLayers("base", "dynamic", "sorted", "queue", "static", "random")
         .ensureAllClassesAreContainedInArchitecture()
         .check(SOURCE);
   }
@@ -80,13 +96,15 @@ public class ArchitectureTest {
 
   @Test
   public void stagesDoNotImportTheirEntryClass() {
-    noClasses()
-        .that()
-        .resideInAPackage("io.github.ytbeam.sorted.*..")
-        .should()
-        .dependOnClassesThat()
-        .resideInAPackage("io.github.ytbeam.sorted")
-        .check(SOURCE);
+    for (String kind : List.of("sorted", "queue")) {
+      noClasses()
+          .that()
+          .resideInAPackage("io.github.ytbeam." + kind + ".*..")
+          .should()
+          .dependOnClassesThat()
+          .resideInAPackage("io.github.ytbeam." + kind)
+          .check(SOURCE);
+    }
   }
 
   @Test

@@ -5,10 +5,10 @@ import static com.google.common.base.Preconditions.checkArgument;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.connection.Shared;
+import io.github.ytbeam.dynamic.table.DynamicTable;
 import io.github.ytbeam.examples.load.InputFile;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.path.RichPath;
-import io.github.ytbeam.sorted.table.SortedTable;
 import java.io.IOException;
 import java.io.PrintStream;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -21,7 +21,7 @@ record DeleteFlag(String field) {
     try (Shared.Lease<YtClient> client =
         YtConnection.fromOptions(options).resolve(path.cluster()).client()) {
       checkArgument(
-          SortedTable.fetch(client.get(), path.path()).schema().indexOf(field) < 0,
+          DynamicTable.fetch(client.get(), path.path()).schema().indexOf(field) < 0,
           "--deleteFlag must not be a column, and %s has one named \"%s\"",
           table,
           field);

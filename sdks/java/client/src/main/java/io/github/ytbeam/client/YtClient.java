@@ -79,6 +79,8 @@ public interface YtClient extends AutoCloseable {
   /** Returns a timestamp at which every commit that has ended is visible. */
   long generateTimestamp() throws YtException, InterruptedException;
 
+  Queues queues();
+
   @Override
   void close();
 }

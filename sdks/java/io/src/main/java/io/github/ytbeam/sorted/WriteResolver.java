@@ -7,20 +7,24 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
+import io.github.ytbeam.batch.BatchLimits;
+import io.github.ytbeam.batch.ColumnRoles;
+import io.github.ytbeam.batch.Mode;
+import io.github.ytbeam.batch.Mutation;
+import io.github.ytbeam.batch.SchemaCheck;
+import io.github.ytbeam.dynamic.ledger.LedgerSpec;
+import io.github.ytbeam.dynamic.version.VersionSpec;
+import io.github.ytbeam.dynamic.write.Counts;
+import io.github.ytbeam.dynamic.write.ElementReader;
+import io.github.ytbeam.dynamic.write.Target;
+import io.github.ytbeam.dynamic.write.WriteSpec;
 import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.retry.RetryPolicy;
 import io.github.ytbeam.runners.Parallelism;
-import io.github.ytbeam.sorted.batch.BatchLimits;
-import io.github.ytbeam.sorted.batch.ColumnRoles;
-import io.github.ytbeam.sorted.ledger.LedgerSpec;
+import io.github.ytbeam.sorted.model.YtCommit;
 import io.github.ytbeam.sorted.model.YtMutation;
 import io.github.ytbeam.sorted.model.YtTableSpec;
 import io.github.ytbeam.sorted.model.YtWriteMode;
-import io.github.ytbeam.sorted.version.VersionSpec;
-import io.github.ytbeam.sorted.write.ElementReader;
-import io.github.ytbeam.sorted.write.SchemaCheck;
-import io.github.ytbeam.sorted.write.Target;
-import io.github.ytbeam.sorted.write.WriteSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -30,6 +34,7 @@ import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.runners.TransformHierarchy;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.transforms.SimpleFunction;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 import org.joda.time.Duration;
@@ -95,11 +100,36 @@ record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
   }
 
   SchemaCheck schemaCheck() {
-    return new SchemaCheck(elementSchema(), write.effectiveMode(), columns());
+    return new SchemaCheck(elementSchema(), modeOf(write.effectiveMode()), columns());
   }
 
   ElementReader<T> reader(Target target) {
-    return new ElementReader<>(target, toMutation(), write.tableFn());
+    SerializableFunction<T, YtMutation> toMutation = toMutation();
+    return new ElementReader<>(
+        target,
+        element -> {
+          YtMutation mutation =
+              requireNonNull(toMutation.apply(element), "The mutation function returned null");
+          return new Mutation(modeOf(mutation.getMode()), mutation.getFields());
+        },
+        write.tableFn());
+  }
+
+  static final class ToCommit extends SimpleFunction<Counts, YtCommit> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public YtCommit apply(Counts counts) {
+      return YtCommit.of(counts.table(), counts.written(), counts.rejected(), counts.stale());
+    }
+  }
+
+  private static Mode modeOf(YtWriteMode mode) {
+    return switch (mode) {
+      case UPDATE -> Mode.UPDATE;
+      case OVERWRITE -> Mode.OVERWRITE;
+      case DELETE -> Mode.DELETE;
+    };
   }
 
   private Target target() {

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.auto.value.AutoValue;
 import com.google.common.collect.ImmutableMap;
+import io.github.ytbeam.YtReadTransform;
 import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.sorted.read.ServiceLog;
+import io.github.ytbeam.source.ReadOptions;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -114,7 +116,7 @@ public abstract class YtServiceLog extends YtReadTransform<PBegin, PCollection<R
   }
 
   @Override
-  final YtServiceLog with(ReadOptions options) {
+  protected final YtServiceLog with(ReadOptions options) {
     return toBuilder().setOptions(options).build();
   }
 
@@ -126,6 +128,9 @@ public abstract class YtServiceLog extends YtReadTransform<PBegin, PCollection<R
   private Duration effectiveCycleTime() {
     return requireNonNullElse(cycleTime(), finite() ? Duration.ZERO : USUAL_CYCLE);
   }
+
+  @Override
+  protected abstract ReadOptions options();
 
   abstract @Nullable RichPath table();
 

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.auto.value.AutoValue;
 import com.google.common.collect.ImmutableList;
+import io.github.ytbeam.YtReadTransform;
+import io.github.ytbeam.connection.Launch;
 import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.runners.FlinkOptions;
 import io.github.ytbeam.runners.ForeignOptions;
 import io.github.ytbeam.sorted.read.Lookup;
 import io.github.ytbeam.sorted.read.LookupKeys;
-import io.github.ytbeam.sorted.table.Launch;
+import io.github.ytbeam.source.ReadOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -142,9 +144,12 @@ public abstract class YtSortedLookup<T>
   }
 
   @Override
-  final YtSortedLookup<T> with(ReadOptions options) {
+  protected final YtSortedLookup<T> with(ReadOptions options) {
     return toBuilder().setOptions(options).build();
   }
+
+  @Override
+  protected abstract ReadOptions options();
 
   abstract @Nullable RichPath table();
 

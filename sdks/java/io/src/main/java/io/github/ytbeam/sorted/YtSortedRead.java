@@ -7,11 +7,13 @@ import static java.util.Objects.requireNonNull;
 import com.google.auto.value.AutoValue;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import io.github.ytbeam.YtReadTransform;
 import io.github.ytbeam.client.Timestamps;
 import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.sorted.read.RowFilter;
 import io.github.ytbeam.sorted.read.Scan;
-import io.github.ytbeam.sorted.read.Source;
+import io.github.ytbeam.source.ReadOptions;
+import io.github.ytbeam.source.Source;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -127,9 +129,12 @@ public abstract class YtSortedRead extends YtReadTransform<PBegin, PCollection<R
   }
 
   @Override
-  final YtSortedRead with(ReadOptions options) {
+  protected final YtSortedRead with(ReadOptions options) {
     return toBuilder().setOptions(options).build();
   }
+
+  @Override
+  protected abstract ReadOptions options();
 
   abstract @Nullable RichPath table();
 

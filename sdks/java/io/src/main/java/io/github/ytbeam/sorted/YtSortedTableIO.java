@@ -8,20 +8,20 @@ import com.google.auto.value.AutoValue;
 import com.google.common.collect.ImmutableSet;
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
+import io.github.ytbeam.batch.AggregateColumns;
+import io.github.ytbeam.batch.ColumnFilter;
+import io.github.ytbeam.dynamic.write.LaunchCheck;
+import io.github.ytbeam.dynamic.write.RunSeed;
+import io.github.ytbeam.dynamic.write.RunnerCheck;
+import io.github.ytbeam.dynamic.write.WriteSpec;
+import io.github.ytbeam.dynamic.write.WriteStages;
 import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.retry.RateLimits;
 import io.github.ytbeam.runners.Portability;
-import io.github.ytbeam.sorted.batch.AggregateColumns;
-import io.github.ytbeam.sorted.batch.ColumnFilter;
 import io.github.ytbeam.sorted.model.YtCommit;
 import io.github.ytbeam.sorted.model.YtMutation;
 import io.github.ytbeam.sorted.model.YtTableSpec;
 import io.github.ytbeam.sorted.model.YtWriteMode;
-import io.github.ytbeam.sorted.write.LaunchCheck;
-import io.github.ytbeam.sorted.write.RunSeed;
-import io.github.ytbeam.sorted.write.RunnerCheck;
-import io.github.ytbeam.sorted.write.WriteSpec;
-import io.github.ytbeam.sorted.write.WriteStages;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.Pipeline;
@@ -462,7 +462,13 @@ public final class YtSortedTableIO {
         }
       }
       return new Result(
-          WriteStages.apply(input, spec, runSeed, resolver.reader(spec.target()), errorHandler()));
+          WriteStages.apply(
+              input,
+              spec,
+              runSeed,
+              resolver.reader(spec.target()),
+              errorHandler(),
+              new WriteResolver.ToCommit()));
     }
 
     @Override

@@ -11,7 +11,7 @@ import java.util.Map;
 
 /**
  * A command with its parameters and input rows. The proxy ignores a parameter that it does not
- * know, so every name is spelt in this file alone.
+ * know, so each command's names are spelt in one place.
  */
 record Call(Command command, Yson parameters, List<Yson> rows) {
 
@@ -103,7 +103,7 @@ record Call(Command command, Yson parameters, List<Yson> rows) {
     return with("atomicity", atomicity.toYson());
   }
 
-  private Call with(String name, Yson value) {
+  Call with(String name, Yson value) {
     return new Call(command, parameters.with(name, value), rows);
   }
 }

@@ -16,7 +16,11 @@ enum Command {
   INSERT_ROWS("PUT", false),
   DELETE_ROWS("PUT", false),
   LOOKUP_ROWS("PUT", true),
-  SELECT_ROWS("GET", true);
+  SELECT_ROWS("GET", true),
+  GET_TABLET_INFOS("POST", false),
+  PULL_QUEUE("GET", true),
+  ADVANCE_QUEUE_CONSUMER("POST", false),
+  LIST_QUEUE_CONSUMER_REGISTRATIONS("GET", false);
 
   private final String method;
   private final boolean returnsRows;
@@ -37,7 +41,8 @@ enum Command {
         || this == CREATE
         || this == MOUNT_TABLE
         || this == DISCOVER_PROXIES
-        || this == GENERATE_TIMESTAMP;
+        || this == GENERATE_TIMESTAMP
+        || this == LIST_QUEUE_CONSUMER_REGISTRATIONS;
   }
 
   boolean returnsRows() {

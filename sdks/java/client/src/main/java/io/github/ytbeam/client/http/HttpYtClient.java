@@ -4,6 +4,7 @@ import com.google.common.base.Ticker;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.Modification;
+import io.github.ytbeam.client.Queues;
 import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.protocol.error.YtException;
@@ -91,6 +92,11 @@ public final class HttpYtClient implements YtClient {
     return sender
         .send(Call.of(Command.GENERATE_TIMESTAMP))
         .node(reply -> reply.get("timestamp").asLong());
+  }
+
+  @Override
+  public Queues queues() {
+    return new HttpQueues(sender);
   }
 
   @Override

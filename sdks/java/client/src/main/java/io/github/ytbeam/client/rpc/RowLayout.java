@@ -1,6 +1,7 @@
 package io.github.ytbeam.client.rpc;
 
 import io.github.ytbeam.client.Modification;
+import io.github.ytbeam.client.SystemColumns;
 import io.github.ytbeam.messages.RowsetDescriptor;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtException;
@@ -32,7 +33,11 @@ final class RowLayout {
   private final int keyCount;
 
   RowLayout(TableSchema schema) {
-    this.columns = schema.columns().stream().filter(column -> !column.isComputed()).toList();
+    TableSchema writable =
+        schema.keyColumns().isEmpty()
+            ? SystemColumns.withIndexes(SystemColumns.without(schema), SystemColumns.TABLET_INDEX)
+            : schema;
+    this.columns = writable.columns().stream().filter(column -> !column.isComputed()).toList();
     this.keyCount = (int) columns.stream().filter(Column::isKey).count();
   }
 
@@ -69,7 +74,7 @@ final class RowLayout {
         given++;
         boolean delta = kind == Modification.Kind.AGGREGATE && column.aggregate() != null;
         values.add(WireValue.of(id, column.type().valueType(), delta, stored(column, value)));
-      } else if (id < keyCount || kind == Modification.Kind.OVERWRITE) {
+      } else if (id < keyCount || (kind == Modification.Kind.OVERWRITE && keyCount > 0)) {
         values.add(new WireValue(id, ValueType.NULL, false, Yson.entity()));
       }
     }

@@ -3,6 +3,7 @@ package io.github.ytbeam.client.rpc;
 import com.google.common.base.Ticker;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.ClientConfig;
+import io.github.ytbeam.client.Queues;
 import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.client.Timestamps;
 import io.github.ytbeam.client.YtClient;
@@ -97,6 +98,11 @@ public final class RpcYtClient implements YtClient {
   @Override
   public long generateTimestamp() throws YtException, InterruptedException {
     return http.generateTimestamp();
+  }
+
+  @Override
+  public Queues queues() {
+    return http.queues();
   }
 
   @Override

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Ordering;
 import io.github.ytbeam.retry.StageMetrics;
+import io.github.ytbeam.source.RowReader;
+import io.github.ytbeam.source.Source;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -30,7 +32,7 @@ abstract class CycleFn extends DoFn<KeyRange, Row> {
   private final Schema schema;
   private transient @Nullable Worker worker;
 
-  private record Worker(StageMetrics metrics, List<SourceClient> clients, List<Pager> pagers) {}
+  private record Worker(StageMetrics metrics, List<TableClient> clients, List<Pager> pagers) {}
 
   // Beam tells a bounded output from an unbounded one by the class.
   @DoFn.BoundedPerElement
@@ -59,8 +61,8 @@ abstract class CycleFn extends DoFn<KeyRange, Row> {
   @Setup
   public void setup() {
     StageMetrics metrics = new StageMetrics();
-    List<SourceClient> clients =
-        log.sources().stream().map(source -> new SourceClient(source, metrics)).toList();
+    List<TableClient> clients =
+        log.sources().stream().map(source -> new TableClient(source, metrics)).toList();
     worker = new Worker(metrics, clients, clients.stream().map(Pager::new).toList());
   }
 
@@ -139,7 +141,7 @@ abstract class CycleFn extends DoFn<KeyRange, Row> {
   @Teardown
   public void teardown() {
     if (worker != null) {
-      worker.clients().forEach(SourceClient::close);
+      worker.clients().forEach(TableClient::close);
     }
   }
 

@@ -27,10 +27,10 @@ import java.util.TreeMap;
 record Join(List<String> names, List<TableSchema> tables) {
   private static final String IS_PRESENT = "ispresent";
 
-  static Join of(List<String> names, List<SourceClient> clients)
+  static Join of(List<String> names, List<TableClient> clients)
       throws IOException, InterruptedException {
     List<TableSchema> tables = new ArrayList<>();
-    for (SourceClient client : clients) {
+    for (TableClient client : clients) {
       tables.add(client.describe().schema());
     }
     return new Join(names, tables);

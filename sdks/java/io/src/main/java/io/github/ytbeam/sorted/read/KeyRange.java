@@ -3,7 +3,7 @@ package io.github.ytbeam.sorted.read;
 import com.google.common.collect.Comparators;
 import io.github.ytbeam.protocol.key.Pivots;
 import io.github.ytbeam.protocol.yson.Yson;
-import io.github.ytbeam.sorted.batch.YsonCoder;
+import io.github.ytbeam.stored.YsonCoder;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -1,7 +1,7 @@
 package io.github.ytbeam.sorted.read;
 
 import io.github.ytbeam.protocol.yson.Yson;
-import io.github.ytbeam.sorted.batch.YsonCoder;
+import io.github.ytbeam.stored.YsonCoder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,8 @@
 package io.github.ytbeam.sorted.read;
 
 import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.source.ReadCheck;
+import io.github.ytbeam.source.Source;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.beam.sdk.coders.Coder;
@@ -41,6 +43,7 @@ public record Lookup<T>(
     Schema schema =
         check.schemaOf(
             List.of(source),
+            TableClient::new,
             (clients, problems) -> {
               TableSchema table = clients.get(0).describe().schema();
               problems.addAll(keys.problemsWith(table));

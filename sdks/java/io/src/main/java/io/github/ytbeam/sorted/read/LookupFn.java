@@ -4,12 +4,12 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.github.ytbeam.connection.Launch;
 import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.retry.StageMetrics;
 import io.github.ytbeam.rows.BadValueException;
-import io.github.ytbeam.sorted.table.Launch;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -11,6 +11,7 @@ import io.github.ytbeam.protocol.schema.RowLimits;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.schema.ValueType;
 import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.source.SourceClient;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,11 +69,11 @@ final class Pager {
     }
   }
 
-  private final SourceClient source;
+  private final TableClient source;
   private long rowsPerPage = FIRST_ROWS;
   private boolean inStretches;
 
-  Pager(SourceClient source) {
+  Pager(TableClient source) {
     this.source = source;
   }
 

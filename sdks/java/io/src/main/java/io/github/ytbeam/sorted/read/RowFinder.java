@@ -8,6 +8,7 @@ import io.github.ytbeam.connection.Shared;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.retry.StageMetrics;
+import io.github.ytbeam.source.RowReader;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +34,7 @@ final class RowFinder implements AutoCloseable {
 
   private final Schema schema;
   private final StageMetrics metrics;
-  private final SourceClient client;
+  private final TableClient client;
   private final Shared.@Nullable Lease<Cache<Yson, Optional<Row>>> cache;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(
@@ -43,7 +44,7 @@ final class RowFinder implements AutoCloseable {
   RowFinder(Lookup<?> lookup, Schema schema, UUID cacheId, StageMetrics metrics) {
     this.schema = schema;
     this.metrics = metrics;
-    this.client = new SourceClient(lookup.source(), metrics);
+    this.client = new TableClient(lookup.source(), metrics);
     Lookup.Caching caching = lookup.cache();
     this.cache =
         caching == null

@@ -4,11 +4,13 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.dynamic.table.DynamicTable;
 import io.github.ytbeam.protocol.error.ErrorClass;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.retry.StageMetrics;
-import io.github.ytbeam.sorted.table.SortedTable;
+import io.github.ytbeam.source.ReadCheck;
+import io.github.ytbeam.source.Source;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -40,8 +42,9 @@ public record Scan(
     Schema schema =
         check.schemaOf(
             List.of(source),
+            TableClient::new,
             (clients, problems) -> {
-              SourceClient client = clients.get(0);
+              TableClient client = clients.get(0);
               TableSchema table = client.describe().schema();
               Pager.obstacle(table).ifPresent(problems::add);
               try {
@@ -73,7 +76,7 @@ public record Scan(
   }
 
   /** Has the server judge the query, without reading a row. */
-  private void tryOut(SourceClient client) throws IOException, InterruptedException {
+  private void tryOut(TableClient client) throws IOException, InterruptedException {
     TableSchema table = client.describe().schema();
     QueryText text = new QueryText().where("false", Map.of());
     filter.resolve(table).conditions().ifPresent(conditions -> conditions.accept(text));
@@ -96,7 +99,7 @@ public record Scan(
         });
   }
 
-  private long chooseTimestamp(SourceClient client) throws IOException, InterruptedException {
+  private long chooseTimestamp(TableClient client) throws IOException, InterruptedException {
     long now = client.ask(YtClient::generateTimestamp);
     if (timestamp == null) {
       return now;
@@ -122,8 +125,8 @@ public record Scan(
         throws IOException, InterruptedException {
       StageMetrics metrics = new StageMetrics();
       metrics.startBundle();
-      try (SourceClient client = new SourceClient(scan.source, metrics)) {
-        SortedTable table = client.describe();
+      try (TableClient client = new TableClient(scan.source, metrics)) {
+        DynamicTable table = client.describe();
         Pager.obstacle(table.schema())
             .ifPresent(
                 why -> {
@@ -135,8 +138,8 @@ public record Scan(
           LOG.warn(
               "{} has atomicity=none, so a scan during writes is no exact snapshot", client.path());
         }
-        if (table.kind() == SortedTable.Kind.REPLICA
-            || table.kind() == SortedTable.Kind.CHAOS_REPLICA) {
+        if (table.kind() == DynamicTable.Kind.REPLICA
+            || table.kind() == DynamicTable.Kind.CHAOS_REPLICA) {
           LOG.warn(
               "{} is a replica. If it lags, a scan during writes is no exact snapshot",
               client.path());

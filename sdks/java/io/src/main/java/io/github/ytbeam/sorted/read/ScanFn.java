@@ -3,9 +3,10 @@ package io.github.ytbeam.sorted.read;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import io.github.ytbeam.dynamic.table.DynamicTable;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.retry.StageMetrics;
-import io.github.ytbeam.sorted.table.SortedTable;
+import io.github.ytbeam.source.RowReader;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ final class ScanFn extends DoFn<Snapshot, Row> {
   private final Schema schema;
   private transient @Nullable Worker worker;
 
-  private record Worker(StageMetrics metrics, SourceClient client, Pager pager) {}
+  private record Worker(StageMetrics metrics, TableClient client, Pager pager) {}
 
   ScanFn(Scan scan, Schema schema) {
     this.scan = scan;
@@ -36,7 +37,7 @@ final class ScanFn extends DoFn<Snapshot, Row> {
   @Setup
   public void setup() {
     StageMetrics metrics = new StageMetrics();
-    SourceClient client = new SourceClient(scan.source(), metrics);
+    TableClient client = new TableClient(scan.source(), metrics);
     worker = new Worker(metrics, client, new Pager(client));
   }
 
@@ -61,7 +62,7 @@ final class ScanFn extends DoFn<Snapshot, Row> {
       throws IOException, InterruptedException {
     Worker with = requireNonNull(worker);
     with.metrics().startBundle();
-    SortedTable table = with.client().describe();
+    DynamicTable table = with.client().describe();
     checkState(
         table.id().equals(part.tableId()),
         "The table %s was removed or replaced during the scan",

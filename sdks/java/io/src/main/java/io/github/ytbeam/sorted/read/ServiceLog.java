@@ -2,8 +2,10 @@ package io.github.ytbeam.sorted.read;
 
 import static java.util.stream.Collectors.joining;
 
+import io.github.ytbeam.connection.Launch;
 import io.github.ytbeam.protocol.key.Pivots;
-import io.github.ytbeam.sorted.table.Launch;
+import io.github.ytbeam.source.ReadCheck;
+import io.github.ytbeam.source.Source;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.beam.sdk.schemas.Schema;
@@ -28,6 +30,7 @@ public record ServiceLog(
     Schema schema =
         check.schemaOf(
             sources,
+            TableClient::new,
             (clients, problems) -> {
               Join join = Join.of(names, clients);
               if (!join.problems().isEmpty()) {

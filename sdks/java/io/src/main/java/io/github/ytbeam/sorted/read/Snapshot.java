@@ -5,7 +5,7 @@ import io.github.ytbeam.client.Timestamps;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
-import io.github.ytbeam.sorted.batch.YsonCoder;
+import io.github.ytbeam.stored.YsonCoder;
 import java.io.IOException;
 import java.time.Instant;
 

@@ -1,0 +1,67 @@
+package io.github.ytbeam.batch;
+
+import com.google.common.collect.Maps;
+import io.github.ytbeam.protocol.key.KeyOrder;
+import io.github.ytbeam.protocol.yson.Yson;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One element's change, unpacked from its block.
+ *
+ * @param table its table's path if the write has a table per element, and otherwise empty
+ * @param columns the columns that have values, key columns first
+ * @param window the id of the element's window
+ * @param bytes its size in a request
+ */
+public record Change(
+    String table,
+    Mode mode,
+    List<StoredColumn> columns,
+    List<Yson> values,
+    String window,
+    int bytes) {
+
+  /** Returns a new map of the values by column name. */
+  public Map<String, Yson> row() {
+    Map<String, Yson> row = Maps.newLinkedHashMapWithExpectedSize(values.size());
+    for (int i = 0; i < values.size(); i++) {
+      row.put(columns.get(i).name(), values.get(i));
+    }
+    return row;
+  }
+
+  /** Returns the value of a column, which is null if the change was encoded without it. */
+  public Yson valueOf(String name) {
+    for (int i = 0; i < columns.size(); i++) {
+      if (columns.get(i).name().equals(name)) {
+        return values.get(i);
+      }
+    }
+    return Yson.entity();
+  }
+
+  /** Returns the key columns' values by name. */
+  public Yson key() {
+    Map<String, Yson> key = new LinkedHashMap<>();
+    for (int i = 0; i < columns.size() && columns.get(i).isKey(); i++) {
+      key.put(columns.get(i).name(), values.get(i));
+    }
+    return Yson.of(key);
+  }
+
+  /** Returns something that is equal for two changes just when they address the same row. */
+  public List<Yson> identity() {
+    List<Yson> key = new ArrayList<>();
+    for (int i = 0; i < columns.size() && columns.get(i).isKey(); i++) {
+      key.add(KeyOrder.canonical(values.get(i)));
+    }
+    // Rows from before a key column was added have null in it.
+    while (!key.isEmpty() && key.get(key.size() - 1).isEntity()) {
+      key.remove(key.size() - 1);
+    }
+    return key;
+  }
+}

@@ -1,0 +1,55 @@
+package io.github.ytbeam.batch;
+
+import com.google.common.collect.ImmutableSet;
+import io.github.ytbeam.protocol.schema.Column;
+import io.github.ytbeam.protocol.schema.ColumnType;
+import io.github.ytbeam.protocol.schema.SimpleType;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.schema.ValueType;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a write's options say of particular columns.
+ *
+ * @param version the column that orders a key's changes, if there is one
+ */
+public record ColumnRoles(
+    ColumnFilter filter, AggregateColumns aggregates, @Nullable String version)
+    implements Serializable {
+  public static final ColumnRoles NONE =
+      new ColumnRoles(ColumnFilter.ALL, AggregateColumns.NONE, null);
+
+  private static final ImmutableSet<ValueType> ORDERED =
+      ImmutableSet.of(ValueType.INT64, ValueType.UINT64);
+
+  /** Returns each reason why a table's columns cannot play these roles, with its remedy. */
+  public List<String> problemsWith(TableSchema table) {
+    List<String> problems = new ArrayList<>(aggregates.problemsWith(table));
+    if (version != null) {
+      problemWithVersion(table, version)
+          .ifPresent(why -> problems.add("The version column \"" + version + "\" " + why));
+    }
+    return problems;
+  }
+
+  private Optional<String> problemWithVersion(TableSchema table, String name) {
+    if (table.indexOf(name) < 0) {
+      return Optional.of("is not in the table; add it, or correct withVersionColumn()");
+    }
+    Column column = table.columns().get(table.indexOf(name));
+    ColumnType type = column.type().present();
+    if (column.isKey()) {
+      return Optional.of("is part of the key, so each version is a row; drop withVersionColumn()");
+    }
+    if (!ORDERED.contains(type.valueType())
+        && type != SimpleType.STRING
+        && type != SimpleType.UTF8) {
+      return Optional.of("has the type " + type + "; use an integer, a timestamp or a string");
+    }
+    return filter.includes(name) ? Optional.empty() : Optional.of("must be in withColumnFilter()");
+  }
+}

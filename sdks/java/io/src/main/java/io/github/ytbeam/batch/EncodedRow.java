@@ -1,0 +1,76 @@
+package io.github.ytbeam.batch;
+
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.protocol.yson.YsonBinary;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A change that fits its table's schema. */
+public final class EncodedRow {
+  private static final int CELL_OVERHEAD = 8;
+
+  private final List<StoredColumn> columns;
+  private final Mode mode;
+  private final @Nullable Yson[] values;
+  private final YsonBinary cells;
+  private final int cellCount;
+  private final int bytes;
+
+  /**
+   * Encodes values.
+   *
+   * @param weight about how many bytes they take
+   * @param bytesOf gives the row's size in a request, from that of its values alone
+   */
+  EncodedRow(
+      List<StoredColumn> columns,
+      Mode mode,
+      @Nullable Yson[] values,
+      int weight,
+      IntUnaryOperator bytesOf) {
+    this.columns = columns;
+    this.mode = mode;
+    this.values = values;
+    this.cells = new YsonBinary(weight + CELL_OVERHEAD * (values.length + 1));
+    int count = 0;
+    int valueBytes = 0;
+    for (int i = 0; i < values.length; i++) {
+      Yson value = values[i];
+      if (value != null) {
+        int start = cells.int64(i).size();
+        valueBytes += cells.node(value).size() - start;
+        count++;
+      }
+    }
+    this.cellCount = count;
+    this.bytes = bytesOf.applyAsInt(valueBytes);
+  }
+
+  /** Returns the values in schema order, with null for a column that is absent. */
+  public @Nullable Yson[] values() {
+    return values;
+  }
+
+  /** Returns the row's size in a request: binary YSON, column names included. */
+  public int bytes() {
+    return bytes;
+  }
+
+  List<StoredColumn> columns() {
+    return columns;
+  }
+
+  Mode mode() {
+    return mode;
+  }
+
+  /** Returns each present column's index and value, as binary YSON. */
+  YsonBinary cells() {
+    return cells;
+  }
+
+  int cellCount() {
+    return cellCount;
+  }
+}

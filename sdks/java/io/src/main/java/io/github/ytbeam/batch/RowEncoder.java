@@ -1,0 +1,165 @@
+package io.github.ytbeam.batch;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.ytbeam.protocol.schema.Column;
+import io.github.ytbeam.protocol.schema.RowLimits;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.protocol.yson.YsonBinary;
+import io.github.ytbeam.rows.BadValueException;
+import io.github.ytbeam.rows.ColumnValues;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks a mutation against a table's schema and encodes it. The server names no row when a commit
+ * fails, so whatever can be found here is found here.
+ */
+public final class RowEncoder {
+  private static final int ROW_PUNCTUATION = "{};".length();
+  private static final int CELL_PUNCTUATION = "=;".length();
+
+  private final String table;
+  private final TableSchema schema;
+  private final ColumnRoles roles;
+  private final List<StoredColumn> stored;
+  private final int[] nameBytes;
+
+  public RowEncoder(String table, TableSchema schema, ColumnRoles roles) {
+    List<String> problems = roles.problemsWith(schema);
+    checkArgument(problems.isEmpty(), "Cannot write to %s: %s", table, String.join(". ", problems));
+    this.roles = roles;
+    this.stored = schema.columns().stream().map(roles.aggregates()::describe).toList();
+    this.table = table;
+    this.schema = schema;
+    this.nameBytes =
+        schema.columns().stream()
+            .mapToInt(column -> YsonBinary.write(Yson.of(column.name())).length)
+            .toArray();
+  }
+
+  /** Returns the columns that an encoded row's values stand for. */
+  public List<StoredColumn> columns() {
+    return stored;
+  }
+
+  public EncodedRow encode(Mutation mutation) throws BadRowException {
+    Mode mode = mutation.mode();
+    @Nullable Yson[] values = new Yson[nameBytes.length];
+    long weight = 1;
+    for (Map.Entry<String, @Nullable Object> field : mutation.fields().entrySet()) {
+      int index = indexToWrite(field.getKey(), mode);
+      if (index >= 0) {
+        Column column = schema.columns().get(index);
+        Yson value = convert(column, field.getValue());
+        weight += weigh(column, value);
+        values[index] = value;
+      }
+    }
+    if (weight >= RowLimits.ROW_WEIGHT_LIMIT) {
+      throw new BadRowException(
+          table, "the row weighs " + weight + " bytes, and must stay under 128 MiB", null);
+    }
+    checkComplete(values, mode);
+    checkVersion(values, mode);
+    if (mode == Mode.OVERWRITE && !roles.aggregates().names().isEmpty()) {
+      return pack(Mode.UPDATE, spellOutOverwrite(values), weight);
+    }
+    return pack(mode, values, weight);
+  }
+
+  /** An overwrite would reset the folded columns. To those, a null is a delta without effect. */
+  private @Nullable Yson[] spellOutOverwrite(@Nullable Yson[] values) {
+    for (int i = schema.keyColumns().size(); i < values.length; i++) {
+      values[i] = requireNonNullElse(values[i], Yson.entity());
+    }
+    return values;
+  }
+
+  /** Returns a field's column, or -1 if the field is not to be sent. */
+  private int indexToWrite(String field, Mode mode) throws BadRowException {
+    if (!roles.filter().includes(field)) {
+      return -1;
+    }
+    int index = schema.indexOf(field);
+    if (mode == Mode.DELETE
+        && !field.equals(roles.version())
+        && (index < 0 || !schema.columns().get(index).isKey())) {
+      return -1;
+    }
+    if (index < 0) {
+      throw BadRowException.inColumn(table, field, "the table has no such column");
+    }
+    return schema.columns().get(index).isComputed() ? -1 : index;
+  }
+
+  private Yson convert(Column column, @Nullable Object field) throws BadRowException {
+    try {
+      return column.isKey()
+          ? ColumnValues.convertKey(column.type(), field)
+          : ColumnValues.convert(column.type(), field);
+    } catch (BadValueException e) {
+      throw BadRowException.inColumn(table, column.name(), e.getMessage());
+    }
+  }
+
+  private int weigh(Column column, Yson value) throws BadRowException {
+    int weight = RowLimits.weight(value);
+    if (weight > RowLimits.MAX_VALUE_BYTES) {
+      throw BadRowException.inColumn(
+          table, column.name(), "the value has " + weight + " bytes, above the limit of 16 MiB");
+    }
+    return weight;
+  }
+
+  private void checkComplete(@Nullable Yson[] values, Mode mode) throws BadRowException {
+    List<Column> columns = schema.columns();
+    boolean hasData = false;
+    for (int i = 0; i < values.length; i++) {
+      Column column = columns.get(i);
+      if (values[i] != null) {
+        hasData |= !column.isKey();
+      } else if (column.isKey() && !column.isComputed()) {
+        // The server would take it for null, and write to another row.
+        throw BadRowException.inColumn(table, column.name(), "this key column is missing");
+      } else if (column.isRequired() && !column.isKey() && mode != Mode.DELETE) {
+        throw BadRowException.inColumn(table, column.name(), "this required column is missing");
+      }
+    }
+    if (mode == Mode.UPDATE && !hasData) {
+      throw new BadRowException(table, "an update needs a column besides its key", null);
+    }
+  }
+
+  private void checkVersion(@Nullable Yson[] values, Mode mode) throws BadRowException {
+    String column = roles.version();
+    if (column == null) {
+      return;
+    }
+    if (mode == Mode.UPDATE) {
+      throw new BadRowException(
+          table,
+          "a late update would lose columns, so with versions use YtMutation.overwrite()",
+          null);
+    }
+    if (requireNonNullElse(values[schema.indexOf(column)], Yson.entity()).isEntity()) {
+      throw BadRowException.inColumn(table, column, "every change needs a version, a delete too");
+    }
+  }
+
+  private EncodedRow pack(Mode mode, @Nullable Yson[] values, long weight) {
+    return new EncodedRow(
+        stored, mode, values, (int) weight, valueBytes -> valueBytes + bytesAround(values));
+  }
+
+  private int bytesAround(@Nullable Yson[] values) {
+    int bytes = ROW_PUNCTUATION;
+    for (int i = 0; i < values.length; i++) {
+      bytes += values[i] == null ? 0 : nameBytes[i] + CELL_PUNCTUATION;
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,15 @@
+package io.github.ytbeam.batch;
+
+import io.github.ytbeam.protocol.schema.ColumnType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column as it was when a block's rows were encoded.
+ *
+ * @param foldedBy the column's aggregate if the rows hold deltas for it, or null for plain values
+ */
+public record StoredColumn(String name, ColumnType type, boolean isKey, @Nullable String foldedBy) {
+  public boolean holdsDeltas() {
+    return foldedBy != null;
+  }
+}

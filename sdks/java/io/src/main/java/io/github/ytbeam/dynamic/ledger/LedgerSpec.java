@@ -1,0 +1,26 @@
+package io.github.ytbeam.dynamic.ledger;
+
+import com.google.common.collect.Comparators;
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.dynamic.table.SideTable;
+import java.io.Serializable;
+import org.joda.time.Duration;
+
+/** Where a ledger is, and how long its rows must last. */
+public record LedgerSpec(String path, Duration retention) implements Serializable {
+  public SideTable table(YtClient client) {
+    return new SideTable(
+        client, new SideTable.Kind("The ledger", "withLedger", Entries.SCHEMA), path, retention);
+  }
+
+  /** Returns whether a row that was written after this time must still be there. */
+  boolean stillHolds(long sinceMillis, long nowMillis) {
+    // A tenth is left for clocks that differ, and for the transaction itself.
+    return nowMillis - sinceMillis < retention.getMillis() - retention.getMillis() / 10;
+  }
+
+  /** Returns how often an idle shard must rewrite its head. */
+  public Duration keepAlivePeriod() {
+    return Comparators.min(retention.dividedBy(20), Duration.standardHours(1));
+  }
+}

@@ -1,0 +1,45 @@
+package io.github.ytbeam.dynamic.ledger;
+
+import com.google.common.collect.ImmutableMap;
+import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.dynamic.table.DynamicTable;
+import io.github.ytbeam.dynamic.table.ShardRouter;
+import io.github.ytbeam.dynamic.table.SharedShards;
+import io.github.ytbeam.protocol.key.FarmHash;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.protocol.yson.YsonBinary;
+import java.util.List;
+import java.util.function.ToIntFunction;
+
+/** The shards that a run keeps, whatever becomes of its tables' tablets. A stored format. */
+public record PinnedShards(int count, ToIntFunction<Change> router) {
+  private static final String FOR_ALL_TABLES = "shards_for_all_tables";
+  private static final String SLICES = "slices";
+
+  /** Pins a table's present shards. */
+  public static Yson of(DynamicTable table) {
+    return new ShardRouter(table.schema(), table.pivots()).pin();
+  }
+
+  /** Pins a fixed set of shards onto which all tables hash. */
+  public static Yson of(SharedShards shared) {
+    return Yson.of(
+        ImmutableMap.of(
+            FOR_ALL_TABLES, Yson.of(shared.count()), SLICES, Yson.of(shared.perTable())));
+  }
+
+  public static PinnedShards parse(Yson pin) {
+    if (!pin.asMap().containsKey(FOR_ALL_TABLES)) {
+      ShardRouter router = ShardRouter.ofPin(pin);
+      return new PinnedShards(router.shardCount(), router::shardOf);
+    }
+    SharedShards shared =
+        new SharedShards((int) pin.get(FOR_ALL_TABLES).asLong(), (int) pin.get(SLICES).asLong());
+    return new PinnedShards(
+        shared.count(),
+        change -> {
+          long key = FarmHash.of(List.of(Yson.of(YsonBinary.write(Yson.of(change.identity())))));
+          return shared.shardOf(change.table(), Math.floorMod(key, shared.perTable()));
+        });
+  }
+}

@@ -1,0 +1,48 @@
+package io.github.ytbeam.dynamic.ledger;
+
+import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.stored.YsonCoder;
+import java.util.List;
+
+/**
+ * How far a shard has come, as its state records it.
+ *
+ * @param settled how many batches are known to be committed, and have been reported
+ * @param sealed how many batches there are
+ * @param total the rows of them all
+ */
+public record Progress(long settled, long sealed, Total total) {
+  public static final Progress START = new Progress(0, 0, Total.NONE);
+
+  /** Stamps the next batch. */
+  public Stamp stamp(List<Change> changes, long sealedAtMillis) {
+    return Stamp.of(sealed, total, changes, sealedAtMillis);
+  }
+
+  public Progress afterSealing(Stamp stamp) {
+    return new Progress(settled, stamp.sequence() + 1, stamp.after());
+  }
+
+  public Progress afterSettling(int batches) {
+    return new Progress(settled + batches, sealed, total);
+  }
+
+  /** Stores a shard's progress. */
+  public static final class Coder extends YsonCoder<Progress> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    protected Yson toYson(Progress progress) {
+      return Yson.of(
+          List.of(
+              Yson.of(progress.settled()), Yson.of(progress.sealed()), progress.total().toYson()));
+    }
+
+    @Override
+    protected Progress parse(Yson node) {
+      List<Yson> parts = node.asList();
+      return new Progress(parts.get(0).asLong(), parts.get(1).asLong(), Total.parse(parts.get(2)));
+    }
+  }
+}

@@ -1,0 +1,335 @@
+package io.github.ytbeam.dynamic.ledger;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import io.github.ytbeam.batch.BadRowException;
+import io.github.ytbeam.batch.BatchLimits;
+import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.batch.Verdict;
+import io.github.ytbeam.client.Atomicity;
+import io.github.ytbeam.client.Modification;
+import io.github.ytbeam.client.TabletTransaction;
+import io.github.ytbeam.protocol.error.YtError;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.retry.RetryLoop;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits one shard's numbered batches, in order and each once.
+ *
+ * <p>Any call may be a repeat, or race with a writer that was given up for dead. So every
+ * transaction reads the shard's head and the batch's marker, and writes both along with its rows:
+ * an earlier commit is then either seen by the read or in conflict with the write.
+ */
+public class ShardLog {
+  private final Ledger ledger;
+  private final ShardId shard;
+  private final Destination destination;
+  private final BatchLimits limits;
+  private final RetryLoop retries;
+  private final Entries entries;
+
+  /** The head and a batch's marker, as one transaction sees them. */
+  record Position(Head head, Marker marker) {}
+
+  interface HeadChange {
+    Head apply(Head head) throws LedgerException;
+  }
+
+  public ShardLog(
+      Ledger ledger,
+      ShardId shard,
+      Destination destination,
+      BatchLimits limits,
+      RetryLoop retries) {
+    this.ledger = ledger;
+    this.shard = shard;
+    this.destination = destination;
+    this.limits = limits;
+    this.retries = retries;
+    this.entries = ledger.entriesOf(shard.run());
+  }
+
+  /**
+   * Commits a batch whose predecessors are committed, or whatever is left of it.
+   *
+   * @return its complete marker
+   */
+  public Marker commit(Stamp stamp, List<Change> changes)
+      throws IOException, InterruptedException, BadRowException {
+    return new Commit(stamp, () -> changes, /* staged= */ false).runToEnd();
+  }
+
+  /**
+   * Skips the batches that are already recorded, and commits the rest in order. It stops early at
+   * one whose predecessor is missing, or which the shard's manifest has replaced.
+   *
+   * @param done hears of each batch that is now recorded, skipped or not
+   * @return how many batches it committed
+   */
+  public int filterAndCommit(List<SealedBatch> batches, BatchListener done)
+      throws IOException, InterruptedException, BadRowException {
+    int committed = 0;
+    for (SealedBatch batch : batches) {
+      Commit commit = new Commit(batch.stamp(), batch::changes, /* staged= */ false);
+      Optional<Marker> marker = commit.run();
+      if (marker.isEmpty()) {
+        break;
+      }
+      done.recorded(batch, marker.get());
+      committed += commit.attempted ? 1 : 0;
+    }
+    return committed;
+  }
+
+  /**
+   * Returns the markers of as many leading batches as are committed. One attempt. It never writes,
+   * so the batches need not be durable.
+   *
+   * @param pending all the batches that the shard's state does not record as done
+   */
+  public List<Marker> recorded(List<Stamp> pending) throws IOException, InterruptedException {
+    List<Yson> keys = Lists.newArrayList(entries.head(shard.index()));
+    pending.forEach(stamp -> keys.add(entries.marker(shard.index(), stamp.sequence())));
+    List<Optional<Yson>> found = once(() -> entries.read(ledger.client()::lookupRows, keys));
+    Head head = found.get(0).map(Head::parse).orElse(Head.START);
+    checkNotBehind(head, pending.get(0).sequence());
+    checkNotPastTheEnd(head, Iterables.getLast(pending));
+    List<Marker> markers = new ArrayList<>();
+    for (Stamp stamp : pending) {
+      Optional<Marker> marker = found.get(markers.size() + 1).map(Marker::parse);
+      if (marker.isEmpty() || !marker.get().completes(stamp)) {
+        checkAge(stamp);
+        break;
+      }
+      markers.add(marker.get());
+    }
+    return markers;
+  }
+
+  /** Rewrites an idle shard's head, so that a missing one always means a loss. One attempt. */
+  public void keepAlive(Progress progress) throws IOException, InterruptedException {
+    once(() -> updateHead(progress, head -> head));
+  }
+
+  Marker commitStaged(SealedBatch batch) throws IOException, InterruptedException, BadRowException {
+    return new Commit(batch.stamp(), batch::changes, /* staged= */ true).runToEnd();
+  }
+
+  /** Reads, changes and writes the head in one transaction. One attempt. */
+  Head updateHead(Progress progress, HeadChange change) throws IOException, InterruptedException {
+    try (TabletTransaction transaction = ledger.client().startTransaction(Atomicity.FULL)) {
+      Head head = change.apply(readHead(transaction::lookupRows, progress));
+      transaction.modify(entries.write(Map.of(entries.head(shard.index()), head.toYson())));
+      transaction.commit();
+      return head;
+    }
+  }
+
+  Head readHead(Entries.Reader reader, Progress progress) throws IOException, InterruptedException {
+    Head head = headOf(entries.read(reader, List.of(entries.head(shard.index()))).get(0), reader);
+    checkNotBehind(head, progress.settled());
+    return head;
+  }
+
+  <T> T retried(String action, RetryLoop.Attempt<T> attempt)
+      throws IOException, InterruptedException {
+    return retries.run(action + " of " + shard.run().target(), () -> once(attempt));
+  }
+
+  Ledger ledger() {
+    return ledger;
+  }
+
+  ShardId shard() {
+    return shard;
+  }
+
+  /** The marker check. Returns nothing if it is not this batch's turn. */
+  Optional<Position> locate(TabletTransaction transaction, Stamp stamp, boolean staged)
+      throws IOException, InterruptedException {
+    List<Optional<Yson>> found =
+        entries.read(
+            transaction::lookupRows,
+            List.of(entries.head(shard.index()), entries.marker(shard.index(), stamp.sequence())));
+    Head head = headOf(found.get(0), transaction::lookupRows);
+    Head.Manifest manifest = head.manifest();
+    if (!staged && manifest != null && stamp.sequence() >= manifest.first()) {
+      checkNotPastTheEnd(head, stamp);
+      return Optional.empty();
+    }
+    if (head.next() < stamp.sequence()) {
+      return Optional.empty();
+    }
+    Marker marker = found.get(1).map(Marker::parse).orElse(Marker.fresh(stamp));
+    boolean isNext = head.next() == stamp.sequence();
+    if (!marker.digest().equals(stamp.digest())
+        || (isNext && !head.total().equals(stamp.before()))) {
+      throw LedgerException.diverged(shard, "batch " + stamp.sequence() + " differs");
+    }
+    if (isNext == marker.completes(stamp)) {
+      throw ledger.lost(shard.run(), "the marker of " + describe(stamp) + " does not fit its head");
+    }
+    if (isNext) {
+      checkAge(stamp);
+    }
+    return Optional.of(new Position(head, marker));
+  }
+
+  private Head headOf(Optional<Yson> found, Entries.Reader reader)
+      throws IOException, InterruptedException {
+    if (found.isEmpty()) {
+      ledger.checkNotEmptied(shard.run(), reader);
+    }
+    return found.map(Head::parse).orElse(Head.START);
+  }
+
+  private void checkNotBehind(Head head, long settled) throws LedgerException {
+    if (head.next() < settled) {
+      throw ledger.lost(
+          shard.run(),
+          String.format(
+              "it was emptied or has expired: shard %d has committed %d batches, but it records %d",
+              shard.index(), settled, head.next()));
+    }
+  }
+
+  private void checkNotPastTheEnd(Head head, Stamp stamp) throws LedgerException {
+    Head.Manifest manifest = head.manifest();
+    if (manifest != null && stamp.after().rows() > manifest.total().rows()) {
+      throw new LedgerException(
+          String.format(
+              "Run %s began to end, by a drain or at the end of its input, and shard %d now goes on past"
+                  + " that point. Some of the rows since the last checkpoint are in %s, and nothing tells"
+                  + " which. Cancel the job, reconcile the table, and start a new run",
+              shard.run().id(), shard.index(), shard.run().target()));
+    }
+  }
+
+  private void checkAge(Stamp stamp) throws LedgerException {
+    if (!ledger.stillHolds(stamp.sealedAtMillis())) {
+      throw ledger.lost(
+          shard.run(),
+          describe(stamp) + " is about as old as the retention, so its marker may have expired");
+    }
+  }
+
+  private String describe(Stamp stamp) {
+    return "batch " + stamp.sequence() + " of shard " + shard.index();
+  }
+
+  private <T> T once(RetryLoop.Attempt<T> attempt) throws IOException, InterruptedException {
+    return ledger.inLedgerOf(shard.run(), attempt);
+  }
+
+  /**
+   * Takes one batch to its end. The server validates only at the commit and names no row, so a
+   * refused range is halved, and each half that passes is committed and advances the marker.
+   */
+  private final class Commit {
+    private final Stamp stamp;
+    private final Supplier<List<Change>> changes;
+    private final boolean staged;
+    private boolean attempted;
+    private @Nullable Refused refused;
+
+    private Commit(Stamp stamp, Supplier<List<Change>> changes, boolean staged) {
+      this.stamp = stamp;
+      this.changes = Suppliers.memoize(changes::get);
+      this.staged = staged;
+    }
+
+    private Marker runToEnd() throws IOException, InterruptedException, BadRowException {
+      return run()
+          .orElseThrow(
+              () ->
+                  ledger.lost(
+                      shard.run(),
+                      describe(stamp) + " has no predecessor, or the run id has served a stream"));
+    }
+
+    private Optional<Marker> run() throws IOException, InterruptedException, BadRowException {
+      Optional<Marker> marker = Optional.of(Marker.fresh(stamp));
+      do {
+        // A run that is finished by its id skips what it has written at full speed.
+        if (destination.isRateLimited() && (attempted || !isRecorded())) {
+          destination.awaitTurn(shard.index(), shard.shardCount(), nextTry(marker.get().nextRow()));
+        }
+        if (refused != null && refused.to() - refused.from() == 1) {
+          destination.checkMayReject(changes.get().get(refused.from()), refused.error());
+        }
+        marker = retried("commit " + describe(stamp), this::advance);
+      } while (marker.isPresent() && !marker.get().completes(stamp));
+      if (marker.isPresent() && !attempted) {
+        destination.filtered();
+      }
+      return marker;
+    }
+
+    private boolean isRecorded() throws IOException, InterruptedException {
+      List<Yson> key = List.of(entries.marker(shard.index(), stamp.sequence()));
+      return retried(
+              "look for " + describe(stamp), () -> entries.read(ledger.client()::lookupRows, key))
+          .get(0)
+          .map(Marker::parse)
+          .filter(marker -> marker.completes(stamp))
+          .isPresent();
+    }
+
+    /** Makes one transaction, and returns the marker as it then stands. */
+    private Optional<Marker> advance() throws IOException, InterruptedException {
+      try (TabletTransaction transaction = ledger.client().startTransaction(Atomicity.FULL)) {
+        Optional<Position> position = locate(transaction, stamp, staged);
+        if (position.isEmpty() || position.get().marker().completes(stamp)) {
+          return position.map(Position::marker);
+        }
+        attempted = true;
+        Head head = position.get().head();
+        Marker marker = position.get().marker();
+        int from = marker.nextRow();
+        if (refused != null && refused.from() == from && refused.to() == from + 1) {
+          Marker rejecting = marker.afterRejecting(refused.error());
+          transaction.commit(List.of(record(head, rejecting)));
+          return Optional.of(rejecting);
+        }
+        List<Change> rows = nextTry(from);
+        Verdict verdict =
+            destination.commit(
+                transaction, rows, stale -> record(head, marker.afterWriting(rows.size(), stale)));
+        if (verdict.refusal().isPresent()) {
+          refused = new Refused(from, from + rows.size(), verdict.refusal().get());
+          return Optional.of(marker);
+        }
+        return Optional.of(marker.afterWriting(rows.size(), verdict.stale()));
+      }
+    }
+
+    private List<Change> nextTry(int from) {
+      int end =
+          refused == null || from >= refused.to()
+              ? stamp.rows()
+              : from + Math.max(1, (refused.to() - from) / 2);
+      return limits.firstBatch(changes.get().subList(from, end));
+    }
+
+    private Modification record(Head head, Marker marker) {
+      return entries.write(
+          ImmutableMap.of(
+              entries.head(shard.index()),
+              head.after(stamp, marker).toYson(),
+              entries.marker(shard.index(), stamp.sequence()),
+              marker.toYson()));
+    }
+  }
+
+  /** The latest range of rows that the server refused. */
+  private record Refused(int from, int to, YtError error) {}
+}

@@ -1,0 +1,30 @@
+package io.github.ytbeam.dynamic.table;
+
+import io.github.ytbeam.protocol.yson.Yson;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+
+/** A replica of a replicated or chaos table. */
+public record Replica(
+    String id, String cluster, String path, boolean enabled, boolean sync, boolean holdsData) {
+  /** Reads {@code @replicas}, in the order of their ids as text. */
+  static List<Replica> parseAll(Yson replicas) {
+    List<Replica> all = new ArrayList<>();
+    new TreeMap<>(replicas.asMap())
+        .forEach(
+            (id, replica) ->
+                all.add(
+                    new Replica(
+                        id,
+                        replica.get("cluster_name").asString(),
+                        replica.get("replica_path").asString(),
+                        replica.get("state").asString().equals("enabled"),
+                        replica.get("mode").asString().equals("sync"),
+                        replica
+                            .getOrDefault("content_type", Yson.of("data"))
+                            .asString()
+                            .equals("data"))));
+    return all;
+  }
+}

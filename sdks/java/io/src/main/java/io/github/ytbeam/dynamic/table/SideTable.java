@@ -1,0 +1,174 @@
+package io.github.ytbeam.dynamic.table;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableMap;
+import io.github.ytbeam.client.Atomicity;
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.protocol.error.ErrorCode;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.key.Pivots;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.yson.Yson;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.joda.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** A table of the sink's own, whose rows expire: creates it, and checks that it is fit for use. */
+public final class SideTable {
+  private static final int TABLETS = 16;
+  // Longer than any transaction, whose snapshot must last, and short enough for a busy row's
+  // history.
+  private static final Duration HISTORY = Duration.standardMinutes(2);
+  private static final String BUNDLE = "tablet_cell_bundle";
+  private static final List<String> ATTRIBUTES =
+      List.of(
+          "id",
+          "type",
+          "dynamic",
+          "schema",
+          "atomicity",
+          "tablet_state",
+          "min_data_versions",
+          "max_data_ttl",
+          "mount_config");
+
+  /**
+   * One sort of such table.
+   *
+   * @param title begins a sentence, as in "The ledger"
+   * @param option is how its options' names begin, as in "withLedger"
+   */
+  public record Kind(String title, String option, Yson schema) {}
+
+  private final YtClient client;
+  private final Kind kind;
+  private final String path;
+  private final Duration retention;
+
+  public SideTable(YtClient client, Kind kind, String path, Duration retention) {
+    this.client = client;
+    this.kind = kind;
+    this.path = path;
+    this.retention = retention;
+  }
+
+  /** Returns why it cannot be used, with remedies. A missing one can: it is created. */
+  public List<String> problems() throws YtException, InterruptedException {
+    try {
+      return problemsWith(Yson.of(client.getAttributes(path, ATTRIBUTES)));
+    } catch (YtException e) {
+      if (DynamicTable.isRuledOutBy(e.error())) {
+        return List.of(kind.title() + " " + path + " would lie inside a table; " + remedy());
+      }
+      if (e.error().contains(ErrorCode.RESOLVE_ERROR)) {
+        return List.of();
+      }
+      throw e;
+    }
+  }
+
+  /** Returns its object id, if it exists. */
+  public Optional<String> id() throws YtException, InterruptedException {
+    return attributes().map(found -> found.get("id").asString());
+  }
+
+  /**
+   * Returns the id of the mounted table, creating it in a neighbour's bundle if need be. Many may
+   * race to do so, and each finishes what another left half done.
+   *
+   * @throws YtException if it is not mounted yet
+   */
+  public String prepare(@Nullable String neighbour) throws IOException, InterruptedException {
+    Optional<Yson> found = attributes();
+    if (found.isEmpty()) {
+      client.createTable(
+          path,
+          definition(
+              neighbour == null ? Map.of() : client.getAttributes(neighbour, List.of(BUNDLE))));
+      found = attributes();
+    }
+    Yson table = found.orElseThrow(this::notMounted);
+    List<String> problems = problemsWith(table);
+    if (!problems.isEmpty()) {
+      throw new IOException(String.join(". ", problems));
+    }
+    String state = table.get("tablet_state").asString();
+    if (state.equals("unmounted")) {
+      client.mountTable(path);
+      state = attributes().orElseThrow(this::notMounted).get("tablet_state").asString();
+    }
+    if (!state.equals("mounted")) {
+      throw notMounted();
+    }
+    return table.get("id").asString();
+  }
+
+  private Map<String, Yson> definition(Map<String, Yson> placement) {
+    return ImmutableMap.<String, Yson>builder()
+        .putAll(placement)
+        .put("dynamic", Yson.of(true))
+        .put("schema", kind.schema())
+        .put("atomicity", Atomicity.FULL.toYson())
+        .put("optimize_for", Yson.of("lookup"))
+        .put("pivot_keys", Pivots.ofHashes(TABLETS).toYson())
+        .put("tablet_balancer_config", Yson.of(Map.of("min_tablet_count", Yson.of(TABLETS))))
+        .put("min_data_versions", Yson.of(0))
+        .put("max_data_versions", Yson.of(1))
+        .put("min_data_ttl", Yson.of(HISTORY.getMillis()))
+        .put("max_data_ttl", Yson.of(Comparators.max(HISTORY, retention).getMillis()))
+        .put("merge_rows_on_flush", Yson.of(true))
+        .put("auto_compaction_period", Yson.of(Duration.standardDays(1).getMillis()))
+        .buildOrThrow();
+  }
+
+  private List<String> problemsWith(Yson table) {
+    String name = kind.title() + " " + path;
+    Yson schema = table.asMap().get("schema");
+    if (!table.get("type").asString().equals("table")
+        || !table.getOrDefault("dynamic", Yson.of(false)).asBoolean()
+        || schema == null
+        || !TableSchema.parse(schema).equals(TableSchema.parse(kind.schema()))) {
+      return List.of(name + " exists and is something else; " + remedy());
+    }
+    List<String> problems = new ArrayList<>();
+    if (Atomicity.ofTable(table) == Atomicity.NONE) {
+      problems.add(name + " has atomicity=none; unmount it, set atomicity=full and mount it");
+    }
+    if (table.get("tablet_state").asString().equals("frozen")) {
+      problems.add(name + " is frozen; run: yt unfreeze-table " + path);
+    }
+    long ttl = mountOption(table, "max_data_ttl", Duration.standardMinutes(30).getMillis());
+    if (mountOption(table, "min_data_versions", 1) == 0 && ttl < retention.getMillis()) {
+      problems.add(
+          String.format(
+              "%s keeps rows for %d ms, but the retention is %d ms; raise its max_data_ttl and"
+                  + " remount it, or lower %sRetention()",
+              name, ttl, retention.getMillis(), kind.option()));
+    }
+    return problems;
+  }
+
+  private String remedy() {
+    return "name a free path with " + kind.option() + "Table()";
+  }
+
+  private static long mountOption(Yson table, String name, long standard) {
+    return table
+        .getOrDefault("mount_config", Yson.of(Map.of()))
+        .getOrDefault(name, table.getOrDefault(name, Yson.of(standard)))
+        .asLong();
+  }
+
+  private Optional<Yson> attributes() throws YtException, InterruptedException {
+    return client.findAttributes(path, ATTRIBUTES).map(Yson::of);
+  }
+
+  private YtException notMounted() {
+    return new YtException(
+        ErrorCode.TABLE_MOUNT_INFO_NOT_READY, kind.title() + " " + path + " is not mounted yet");
+  }
+}

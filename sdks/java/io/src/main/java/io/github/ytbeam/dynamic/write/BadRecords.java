@@ -1,0 +1,60 @@
+package io.github.ytbeam.dynamic.write;
+
+import io.github.ytbeam.batch.BadRowException;
+import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.batch.DeadLetters;
+import io.github.ytbeam.protocol.error.YtError;
+import io.github.ytbeam.protocol.yson.Yson;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
+
+/** Counts and describes bad rows, or fails the job if there is no handler for them. */
+final class BadRecords {
+  private final WriteSpec spec;
+  private final WriteMetrics metrics;
+
+  BadRecords(WriteSpec spec, WriteMetrics metrics) {
+    this.spec = spec;
+    this.metrics = metrics;
+  }
+
+  /** Reports an element that was refused before it was sent. */
+  <T> BadRecord ofElement(T element, Coder<T> coder, BadRowException reason)
+      throws BadRowException {
+    admit(reason);
+    return DeadLetters.ofElement(element, coder, reason);
+  }
+
+  /** Reports a row that the server refused. By now the element itself is gone. */
+  BadRecord ofChange(Change change, YtError error) throws BadRowException {
+    BadRowException reason = reasonFor(change, error);
+    admit(reason);
+    return DeadLetters.ofRow(
+        Yson.of(change.row()),
+        BadRowException.describe(
+            spec.target().nameOf(change.table()), refused(change) + error.describeWithValues()),
+        reason);
+  }
+
+  /** Throws as {@link #ofChange} would, without counting the row. */
+  void checkHandled(Change change, YtError error) throws BadRowException {
+    if (!spec.handlesBadRows()) {
+      throw reasonFor(change, error);
+    }
+  }
+
+  private BadRowException reasonFor(Change change, YtError error) {
+    return new BadRowException(spec.target().nameOf(change.table()), refused(change) + error, null);
+  }
+
+  private static String refused(Change change) {
+    return "its " + change.mode() + " was refused: ";
+  }
+
+  private void admit(BadRowException reason) throws BadRowException {
+    if (!spec.handlesBadRows()) {
+      throw reason;
+    }
+    metrics.rejected();
+  }
+}

@@ -1,0 +1,67 @@
+package io.github.ytbeam.dynamic.write;
+
+import io.github.ytbeam.batch.BadRowException;
+import io.github.ytbeam.batch.Block;
+import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.dynamic.ledger.Progress;
+import io.github.ytbeam.dynamic.ledger.ShardId;
+import io.github.ytbeam.dynamic.ledger.ShardLog;
+import io.github.ytbeam.dynamic.ledger.SortedBatches;
+import io.github.ytbeam.dynamic.ledger.Stamp;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.beam.sdk.schemas.logicaltypes.Timestamp;
+import org.apache.beam.sdk.values.KV;
+import org.joda.time.Instant;
+
+/** Commits a whole shard of bounded input exactly once, in batches that a retry makes again. */
+final class CommitSortedFn extends CommittingFn<KV<ShardId, Iterable<Block>>> {
+  private static final long serialVersionUID = 1L;
+
+  private final Set<SortedBatches> open = ConcurrentHashMap.newKeySet();
+
+  CommitSortedFn(WriteSpec spec) {
+    super(spec);
+  }
+
+  @ProcessElement
+  public void processElement(
+      @Element KV<ShardId, Iterable<Block>> group,
+      @Timestamp Instant timestamp,
+      MultiOutputReceiver out)
+      throws Exception {
+    ShardId shard = group.getKey();
+    SortedBatches batches = new SortedBatches();
+    open.add(batches);
+    batches.sort(group.getValue());
+    submit(shard.index(), batches.heldBytes(), timestamp, () -> commit(shard, batches), out);
+  }
+
+  @Teardown
+  @Override
+  public void teardown() throws IOException {
+    super.teardown();
+    open.forEach(SortedBatches::close);
+  }
+
+  private Outcome commit(ShardId shard, SortedBatches batches)
+      throws IOException, InterruptedException, BadRowException {
+    ShardLog log = worker().logOf(shard, metrics);
+    Outcome outcome = new Outcome(spec, metrics);
+    try (batches) {
+      Progress progress = Progress.START;
+      while (batches.hasNext()) {
+        List<Change> batch = batches.next();
+        // An earlier attempt may have written the marker at any time since the run began.
+        Stamp stamp = progress.stamp(batch, shard.run().startedAtMillis());
+        outcome.recorded(batch, log.commit(stamp, batch));
+        progress = progress.afterSealing(stamp);
+      }
+    } finally {
+      open.remove(batches);
+    }
+    return outcome;
+  }
+}

@@ -1,0 +1,95 @@
+package io.github.ytbeam.dynamic.write;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import io.github.ytbeam.connection.Shared;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A stage that commits in the background, and lets a bundle end only when all that is settled. */
+abstract class CommittingFn<T> extends DoFn<T, Tally> {
+  private static final long serialVersionUID = 1L;
+  private static final long MAX_HELD_BYTES = 32 << 20;
+
+  final WriteSpec spec;
+  transient WriteMetrics metrics;
+
+  private transient Shared.@Nullable Lease<WriteWorker> lease;
+  private transient CommitLanes<Outcome> lanes;
+  private transient Instant earliest;
+  private transient boolean hasShards;
+
+  CommittingFn(WriteSpec spec) {
+    this.spec = spec;
+  }
+
+  @Setup
+  public void setup() {
+    metrics = new WriteMetrics(spec);
+    lanes = new CommitLanes<>(MAX_HELD_BYTES, metrics::publish);
+    lease = WriteWorker.lease(spec);
+  }
+
+  @StartBundle
+  public void startBundle() {
+    earliest = GlobalWindow.INSTANCE.maxTimestamp();
+    metrics.startBundle();
+  }
+
+  @FinishBundle
+  public void finishBundle(FinishBundleContext context) throws Exception {
+    lanes.drain(
+        outcome -> {
+          outcome
+              .tallies()
+              .forEach(tally -> context.output(tally, earliest, GlobalWindow.INSTANCE));
+          outcome
+              .badRecords()
+              .forEach(bad -> context.output(Tags.BAD_ROWS, bad, earliest, GlobalWindow.INSTANCE));
+        });
+    metrics.publish();
+  }
+
+  @Teardown
+  public void teardown() throws IOException {
+    if (lease != null) {
+      if (hasShards) {
+        worker().share().taskEnded();
+      }
+      lanes.close();
+      lease.close();
+    }
+  }
+
+  final WriteWorker worker() {
+    return requireNonNull(lease).get();
+  }
+
+  /** Queues a commit behind its shard's others, and reports any that have ended. */
+  final void submit(
+      int shard, long bytes, Instant timestamp, Callable<Outcome> commit, MultiOutputReceiver out)
+      throws Exception {
+    if (!hasShards) {
+      hasShards = true;
+      worker().share().taskBegan();
+    }
+    earliest = Comparators.min(earliest, timestamp);
+    lanes.submit(shard, bytes, commit, outcome -> report(outcome, out));
+  }
+
+  /** Reports commits as they end, until something holds. */
+  final void awaitUntil(BooleanSupplier condition, MultiOutputReceiver out) throws Exception {
+    lanes.awaitUntil(condition, outcome -> report(outcome, out));
+  }
+
+  static void report(Outcome outcome, MultiOutputReceiver out) {
+    outcome.tallies().forEach(out.get(Tags.TALLIES)::output);
+    outcome.badRecords().forEach(out.get(Tags.BAD_ROWS)::output);
+  }
+}

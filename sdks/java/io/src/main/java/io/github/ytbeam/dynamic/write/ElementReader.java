@@ -1,0 +1,50 @@
+package io.github.ytbeam.dynamic.write;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import io.github.ytbeam.batch.BadRowException;
+import io.github.ytbeam.batch.Mutation;
+import io.github.ytbeam.protocol.path.RichPath;
+import java.io.Serializable;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies the user's functions to an element. Whatever goes wrong in them makes it a bad row.
+ *
+ * @param toTable null unless each element names its table
+ */
+public record ElementReader<T>(
+    Target target,
+    SerializableFunction<T, Mutation> toMutation,
+    @Nullable SerializableFunction<T, String> toTable)
+    implements Serializable {
+  private static final String NO_TABLE = "(none)";
+
+  /** Returns the element's table as {@link Change#table} gives it. */
+  String tableOf(T element) throws BadRowException {
+    if (toTable == null) {
+      return "";
+    }
+    try {
+      String text = requireNonNull(toTable.apply(element), "The table function returned null");
+      RichPath path = RichPath.parse(text);
+      // Stripped of its space, it would be another element's table.
+      checkArgument(text.equals(text.strip()), "\"%s\" begins or ends with white space", text);
+      checkArgument(target.isOnCluster(path), "%s is not on the connection's own cluster", path);
+      return path.path();
+    } catch (RuntimeException e) {
+      throw new BadRowException(NO_TABLE, "the element names no valid table: " + e, e);
+    }
+  }
+
+  Mutation mutationOf(T element, String table) throws BadRowException {
+    try {
+      return toMutation.apply(element);
+    } catch (RuntimeException e) {
+      throw new BadRowException(
+          target.nameOf(table), "the element cannot be turned into a row: " + e, e);
+    }
+  }
+}

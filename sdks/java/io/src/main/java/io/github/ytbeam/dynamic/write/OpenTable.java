@@ -1,0 +1,147 @@
+package io.github.ytbeam.dynamic.write;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Ticker;
+import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.batch.EncodedRow;
+import io.github.ytbeam.batch.RowEncoder;
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.dynamic.table.DynamicTable;
+import io.github.ytbeam.dynamic.table.ShardRouter;
+import io.github.ytbeam.dynamic.table.TableCache;
+import io.github.ytbeam.dynamic.table.TableReader;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.retry.AdaptiveLimit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One table as the threads of a worker share it, following its schema and tablets as they change.
+ */
+final class OpenTable {
+  private static final Logger LOG = LoggerFactory.getLogger(OpenTable.class);
+  private static final int MOST_COMMITS_PER_TABLET = 16;
+
+  /** How rows are encoded and routed while the table stays as it is. */
+  record Layout(DynamicTable table, RowEncoder encoder, ShardRouter router) {}
+
+  private record Unfit(String reason, long seenAt) {}
+
+  private final WriteSpec spec;
+  private final String table;
+  private final TableCache cache;
+  private final Map<Integer, AdaptiveLimit> tablets = new ConcurrentHashMap<>();
+  private volatile @Nullable Layout layout;
+  private volatile @Nullable Unfit unfit;
+  private final AtomicBoolean warnedOfUnalignedBatches = new AtomicBoolean();
+
+  /** Takes the table as {@link Change#table} gives it. */
+  OpenTable(WriteSpec spec, YtClient client, String table) {
+    Target target = spec.target();
+    this.spec = spec;
+    this.table = table;
+    this.cache =
+        new TableCache(
+            new TableReader(client, target.connection(), target.pathOf(table), target.definition()),
+            java.time.Duration.ofMillis(target.refreshPeriod().getMillis()),
+            Ticker.systemTicker());
+  }
+
+  String table() {
+    return table;
+  }
+
+  TableCache cache() {
+    return cache;
+  }
+
+  /** Returns whether the table has been read, so that {@link TableCache#get} cannot fail. */
+  boolean isKnown() {
+    return layout != null;
+  }
+
+  /**
+   * Reads the table for the first time, and says why not if an element named a path that can be
+   * none. One attempt.
+   *
+   * @param since the earliest reading of the cache's clock at which such a finding still counts
+   */
+  Optional<String> open(long since) throws YtException, InterruptedException {
+    Unfit known = unfit;
+    if (known != null && known.seenAt() >= since) {
+      return Optional.of(known.reason());
+    }
+    try {
+      cache.get();
+      return Optional.empty();
+    } catch (YtException e) {
+      if (table.isEmpty() || !DynamicTable.isRuledOutBy(e.error())) {
+        throw e;
+      }
+      unfit = new Unfit(e.error().toString(), cache.now());
+      return Optional.of(e.error().toString());
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // The cache keeps one object while the table is unchanged.
+  Layout layoutOf(DynamicTable described) {
+    Layout known = layout;
+    return known != null && known.table() == described ? known : newLayout(described);
+  }
+
+  /** Returns a row's shard among all those of the write. */
+  int shardOf(EncodedRow row, Layout current) {
+    Optional<String> unaligned = current.router().unalignedReason();
+    if (unaligned.isPresent() && !warnedOfUnalignedBatches.getAndSet(true)) {
+      LOG.warn(
+          "Batches for {} will span tablets, which is slower but as safe: {}",
+          spec.target().nameOf(table),
+          unaligned.get());
+    }
+    int shard = current.router().shardOf(row.values());
+    return table.isEmpty() ? shard : spec.sharedShards().shardOf(table, shard);
+  }
+
+  /** Returns how many shards the write has now. */
+  int shardCount(Layout current) {
+    return table.isEmpty() ? current.router().shardCount() : spec.sharedShards().count();
+  }
+
+  /** Returns the limit on this worker's concurrent commits to a change's tablet. */
+  AdaptiveLimit limitFor(Change change, Layout current) {
+    // Where tablets cannot be told apart, they share a limit.
+    int most =
+        Math.max(
+            MOST_COMMITS_PER_TABLET,
+            current.router().unalignedReason().isEmpty() ? 0 : current.router().shardCount());
+    return tablets.computeIfAbsent(
+        current.router().tabletOf(change), tablet -> new AdaptiveLimit(most));
+  }
+
+  private synchronized Layout newLayout(DynamicTable described) {
+    String name = spec.target().nameOf(table);
+    ShardRouter router =
+        table.isEmpty()
+            ? new ShardRouter(described.schema(), described.pivots())
+            : new ShardRouter(
+                described.schema(), described.pivots(), spec.sharedShards().perTable());
+    // What the launch refuses for a single table can only be found here for a table per element.
+    List<String> problems = TableCheck.obstacles(spec, described);
+    checkArgument(
+        problems.isEmpty() || layout != null,
+        "Cannot write to %s: %s",
+        name,
+        String.join(". ", problems));
+    Layout fresh =
+        new Layout(described, new RowEncoder(name, described.schema(), spec.columns()), router);
+    layout = fresh;
+    return fresh;
+  }
+}

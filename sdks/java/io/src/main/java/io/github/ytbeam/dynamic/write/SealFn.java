@@ -1,0 +1,294 @@
+package io.github.ytbeam.dynamic.write;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import io.github.ytbeam.batch.BadRowException;
+import io.github.ytbeam.batch.Block;
+import io.github.ytbeam.connection.Shared;
+import io.github.ytbeam.dynamic.ledger.Marker;
+import io.github.ytbeam.dynamic.ledger.Progress;
+import io.github.ytbeam.dynamic.ledger.SealedBatch;
+import io.github.ytbeam.dynamic.ledger.ShardCloser;
+import io.github.ytbeam.dynamic.ledger.ShardId;
+import io.github.ytbeam.dynamic.ledger.Stamp;
+import io.github.ytbeam.protocol.error.YtException;
+import java.io.IOException;
+import java.util.List;
+import org.apache.beam.sdk.schemas.logicaltypes.Timestamp;
+import org.apache.beam.sdk.state.BagState;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.state.Timer;
+import org.apache.beam.sdk.state.TimerSpec;
+import org.apache.beam.sdk.state.TimerSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Numbers a shard's batches, and keeps each in state until the ledger records it.
+ *
+ * <p>While input lasts this stage commits no row, since a replay could put other rows under the
+ * same number. It only requests commits from {@link ArmFn}. Its timer reports the batches whose
+ * markers have appeared and requests the others again, which repairs a lost callback.
+ */
+final class SealFn extends CommittingFn<KV<ShardId, Iterable<Block>>> {
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(SealFn.class);
+  private static final String PROGRESS = "progress";
+  private static final String PENDING = "pending";
+  private static final String WATCH = "watch";
+  private static final String CHECK = "check";
+  private static final Duration CHECK_PERIOD = Duration.millis(250);
+  private static final Duration CLOSE_PATIENCE = Duration.standardSeconds(5);
+  private static final Duration BASE_PATIENCE = Duration.standardSeconds(2);
+
+  private final RunSeed seed;
+  private transient Shared.@Nullable Lease<DurableBatches> durable;
+
+  @StateId(PROGRESS)
+  @SuppressWarnings("unused") // Beam finds these by reflection.
+  private final StateSpec<ValueState<Progress>> progressSpec =
+      StateSpecs.value(new Progress.Coder());
+
+  @StateId(PENDING)
+  @SuppressWarnings("unused")
+  private final StateSpec<BagState<SealedBatch>> pendingSpec =
+      StateSpecs.bag(new SealedBatch.Coder());
+
+  @StateId(WATCH)
+  @SuppressWarnings("unused")
+  private final StateSpec<ValueState<Watch>> watchSpec = StateSpecs.value(new Watch.Coder());
+
+  @TimerId(CHECK)
+  @SuppressWarnings("unused")
+  private final TimerSpec checkSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
+
+  SealFn(WriteSpec spec, RunSeed seed) {
+    super(spec);
+    this.seed = seed;
+  }
+
+  @Setup
+  @Override
+  public void setup() {
+    super.setup();
+    durable = DurableBatches.lease(spec);
+  }
+
+  @ProcessElement
+  public void processElement(
+      @Element KV<ShardId, Iterable<Block>> element,
+      @Timestamp Instant timestamp,
+      @StateId(PROGRESS) ValueState<Progress> progressState,
+      @StateId(PENDING) BagState<SealedBatch> pendingState,
+      @StateId(WATCH) ValueState<Watch> watchState,
+      @TimerId(CHECK) Timer timer,
+      MultiOutputReceiver out) {
+    ShardId shard = element.getKey();
+    List<Block> blocks = ImmutableList.copyOf(element.getValue());
+    Progress progress = requireNonNullElse(progressState.read(), Progress.START);
+    Stamp stamp = progress.stamp(Block.unpack(blocks), System.currentTimeMillis());
+    SealedBatch batch = new SealedBatch(stamp, timestamp, blocks);
+    progressState.write(progress.afterSealing(stamp));
+    pendingState.add(batch);
+    out.get(Tags.REQUESTS).output(KV.of(shard, batch));
+
+    Watch watch = watchState.read();
+    if (watch == null) {
+      Instant now = timer.getCurrentRelativeTime();
+      watch = Watch.of(List.of(batch), now).checkedAgainAt(now.plus(CHECK_PERIOD));
+      worker().pendingShards().put(shard, watch);
+    } else {
+      watch = watch.plus(batch);
+    }
+    arm(watch, watchState, timer);
+  }
+
+  @OnTimer(CHECK)
+  public void onCheck(
+      @Key ShardId shard,
+      OnTimerContext context,
+      @StateId(PROGRESS) ValueState<Progress> progressState,
+      @StateId(PENDING) BagState<SealedBatch> pendingState,
+      @StateId(WATCH) ValueState<Watch> watchState,
+      @TimerId(CHECK) Timer timer,
+      MultiOutputReceiver out)
+      throws Exception {
+    Progress progress = progressState.read();
+    Watch watch = watchState.read();
+    if (progress == null) {
+      return; // The shard is closed.
+    }
+    if (watch == null) {
+      if (isKeepAliveDue(context.fireTimestamp(), timer.getCurrentRelativeTime())) {
+        keepAlive(shard, progress);
+      }
+      idle(timer);
+      return;
+    }
+    durable().checkHealth();
+    Instant now = timer.getCurrentRelativeTime();
+    Duration patience = BASE_PATIENCE.plus(seed.checkpointInterval().multipliedBy(2));
+    // The callbacks of a shard that has just been restored or moved are surely lost.
+    boolean arrived = !worker().pendingShards().contains(shard);
+    boolean ask = arrived || (watch.isOverdue(now, patience) && !durable().isCommitting(shard));
+    if (ask || durable().hasMarker(shard, progress.settled())) {
+      List<SealedBatch> pending = inOrder(pendingState);
+      List<SealedBatch> left = reportRecorded(shard, pending, /* fromLedger= */ ask, out);
+      if (left.size() < pending.size()) {
+        progressState.write(progress.afterSettling(pending.size() - left.size()));
+        pendingState.clear();
+        left.forEach(pendingState::add);
+        if (left.isEmpty()) {
+          watchState.clear();
+          worker().pendingShards().remove(shard);
+          idle(timer);
+          return;
+        }
+        watch = Watch.of(left, now);
+      }
+      if (arrived || (ask && left.size() == pending.size())) {
+        warnIfRepeated(shard, watch);
+        left.forEach(batch -> out.get(Tags.REQUESTS).output(KV.of(shard, batch)));
+        watch = arrived ? Watch.of(left, now) : watch.repeatedAt(now);
+      }
+    }
+    worker().pendingShards().put(shard, watch);
+    arm(watch.checkedAgainAt(now.plus(CHECK_PERIOD)), watchState, timer);
+  }
+
+  /** No callback can be awaited once input has ended, so the ledger fixes the rest instead. */
+  @OnWindowExpiration
+  public void onEndOfInput(
+      @Key ShardId shard,
+      @StateId(PROGRESS) ValueState<Progress> progressState,
+      @StateId(PENDING) BagState<SealedBatch> pendingState,
+      MultiOutputReceiver out)
+      throws Exception {
+    Progress progress = progressState.read();
+    if (progress == null) {
+      return;
+    }
+    List<SealedBatch> pending = inOrder(pendingState);
+    worker().pendingShards().remove(shard);
+    submit(
+        shard.index(),
+        pending.stream().mapToLong(SealedBatch::bytes).sum(),
+        GlobalWindow.INSTANCE.maxTimestamp(),
+        () -> {
+          // Closing would conflict with these commits, and wait out a backoff.
+          durable().awaitIdle(shard, CLOSE_PATIENCE);
+          Outcome outcome = new Outcome(spec, metrics);
+          new ShardCloser(worker().logOf(shard, metrics))
+              .close(
+                  progress, pending, (batch, marker) -> outcome.recorded(batch.changes(), marker));
+          return outcome;
+        },
+        out);
+  }
+
+  @FinishBundle
+  @Override
+  public void finishBundle(FinishBundleContext context) throws Exception {
+    super.finishBundle(context);
+    worker().pendingShards().reportTo(metrics);
+  }
+
+  @Teardown
+  @Override
+  public void teardown() throws IOException {
+    if (durable != null) {
+      durable.close();
+    }
+    super.teardown();
+  }
+
+  /** The timer holds the watermark at the oldest pending batch, which may not be the newest. */
+  @Override
+  @SuppressWarnings("deprecation") // Beam has no replacement.
+  public Duration getAllowedTimestampSkew() {
+    return Duration.millis(Long.MAX_VALUE);
+  }
+
+  /** Reports the leading batches that are committed, and returns the others. */
+  private List<SealedBatch> reportRecorded(
+      ShardId shard, List<SealedBatch> pending, boolean fromLedger, MultiOutputReceiver out)
+      throws IOException, InterruptedException, BadRowException {
+    List<Stamp> stamps = Lists.transform(pending, SealedBatch::stamp);
+    List<Marker> markers = durable().takeMarkers(shard, stamps);
+    if (markers.isEmpty() && fromLedger) {
+      try {
+        markers = worker().logOf(shard, metrics).recorded(stamps);
+      } catch (YtException e) {
+        LOG.warn("Cannot read the ledger {}: {}", spec.ledger().path(), e.error());
+      }
+    }
+    Outcome outcome = new Outcome(spec, metrics);
+    for (int i = 0; i < markers.size(); i++) {
+      outcome.recorded(pending.get(i).changes(), markers.get(i));
+    }
+    report(outcome, out);
+    return pending.subList(markers.size(), pending.size());
+  }
+
+  private void keepAlive(ShardId shard, Progress progress)
+      throws IOException, InterruptedException {
+    try {
+      worker().logOf(shard, metrics).keepAlive(progress);
+    } catch (YtException e) {
+      // There are many more tries before the head expires.
+      LOG.warn("Cannot refresh the ledger {}: {}", spec.ledger().path(), e.error());
+    }
+  }
+
+  private void warnIfRepeated(ShardId shard, Watch watch) {
+    if (watch.repeats() > 0) {
+      LOG.warn(
+          "Shard {} of {} has had {} rows pending for up to {} ms. Do checkpoints complete, or did a drain fail?",
+          shard.index(),
+          spec.target(),
+          watch.rows(),
+          System.currentTimeMillis() - watch.oldestSealedAtMillis());
+    }
+  }
+
+  private void idle(Timer timer) {
+    timer.withNoOutputTimestamp().offset(idlePeriod()).setRelative();
+  }
+
+  // Short, because a drain on Dataflow waits for the timers that are set.
+  private Duration idlePeriod() {
+    return Comparators.min(spec.ledger().keepAlivePeriod(), Duration.standardMinutes(1));
+  }
+
+  /** Returns whether a new keep-alive period has begun since an idle timer was set. */
+  private boolean isKeepAliveDue(Instant firesAt, Instant now) {
+    long period = spec.ledger().keepAlivePeriod().getMillis();
+    return firesAt.minus(idlePeriod()).getMillis() / period != now.getMillis() / period;
+  }
+
+  private static void arm(Watch watch, ValueState<Watch> state, Timer timer) {
+    state.write(watch);
+    timer.withOutputTimestamp(watch.hold()).set(watch.checkAt());
+  }
+
+  private static List<SealedBatch> inOrder(BagState<SealedBatch> pending) {
+    return ImmutableList.sortedCopyOf(comparing(SealedBatch::sequence), pending.read());
+  }
+
+  private DurableBatches durable() {
+    return requireNonNull(durable).get();
+  }
+}

@@ -1,0 +1,163 @@
+package io.github.ytbeam.dynamic.write;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Lists;
+import io.github.ytbeam.batch.BadRowException;
+import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.batch.ChangeMerger;
+import io.github.ytbeam.batch.Verdict;
+import io.github.ytbeam.client.Atomicity;
+import io.github.ytbeam.client.Modification;
+import io.github.ytbeam.client.TabletTransaction;
+import io.github.ytbeam.dynamic.ledger.Destination;
+import io.github.ytbeam.dynamic.table.DynamicTable;
+import io.github.ytbeam.dynamic.table.TableCache;
+import io.github.ytbeam.dynamic.version.VersionGate;
+import io.github.ytbeam.protocol.error.ErrorCode;
+import io.github.ytbeam.protocol.error.YtError;
+import io.github.ytbeam.protocol.error.YtException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one attempt to commit some rows to their table. */
+final class TableWriter implements Destination {
+  /** Sends rows to a table, and returns the indexes of those that were stale. */
+  private interface Sender {
+    Set<Integer> send(DynamicTable table) throws IOException, InterruptedException;
+  }
+
+  private final WriteSpec spec;
+  private final WriteWorker worker;
+  private final WriteMetrics metrics;
+  private final @Nullable VersionGate gate;
+
+  TableWriter(WriteSpec spec, WriteWorker worker, WriteMetrics metrics) {
+    this.spec = spec;
+    this.worker = worker;
+    this.metrics = metrics;
+    this.gate = spec.versions() == null ? null : new VersionGate(spec.versions());
+  }
+
+  /**
+   * Readies the tables that the sink creates for a change. One attempt.
+   *
+   * @throws YtException if they are not mounted yet
+   */
+  void prepare(Change change) throws IOException, InterruptedException {
+    TableCache cache = worker.table(change.table()).cache();
+    DynamicTable table = cache.get();
+    if (spec.target().definition() != null && table.tabletState().equals("transient")) {
+      cache.expire();
+      throw new YtException(ErrorCode.TABLE_MOUNT_INFO_NOT_READY, "The table is not mounted yet");
+    }
+    worker.prepareTombstones(change);
+  }
+
+  /** Commits rows of one table in a transaction of their own, with no ledger. */
+  Verdict commit(List<Change> rows) throws IOException, InterruptedException {
+    return attempt(
+        rows,
+        table -> {
+          if (gate == null) {
+            worker.client().commit(requests(table, rows), table.atomicity());
+            return Set.of();
+          }
+          try (TabletTransaction transaction = worker.client().startTransaction(Atomicity.FULL)) {
+            return commitIn(transaction, table, rows, stale -> List.of());
+          }
+        });
+  }
+
+  @Override
+  public Verdict commit(
+      TabletTransaction transaction, List<Change> rows, Function<Set<Integer>, Modification> record)
+      throws IOException, InterruptedException {
+    return attempt(rows, table -> commitIn(transaction, table, rows, record.andThen(List::of)));
+  }
+
+  @Override
+  public boolean isRateLimited() {
+    return spec.isRateLimited();
+  }
+
+  @Override
+  public void awaitTurn(int shard, int shardCount, List<Change> rows) throws InterruptedException {
+    Stopwatch waiting = Stopwatch.createStarted();
+    worker
+        .pacer()
+        .pace(shard, shardCount, rows.size(), rows.stream().mapToLong(Change::bytes).sum());
+    metrics.waited(waiting.elapsed().toMillis());
+  }
+
+  @Override
+  public void checkMayReject(Change row, YtError refusal) throws BadRowException {
+    new BadRecords(spec, metrics).checkHandled(row, refusal);
+  }
+
+  @Override
+  public void filtered() {
+    metrics.filtered();
+  }
+
+  private Verdict attempt(List<Change> rows, Sender sender)
+      throws IOException, InterruptedException {
+    OpenTable open = worker.table(rows.get(0).table());
+    Refusals refusals = new Refusals(open.cache());
+    DynamicTable table = open.cache().get();
+    Optional<YtError> outdated =
+        refusals
+            .ofOutdatedValues(rows, table)
+            .or(() -> gate == null ? Optional.empty() : gate.refusalOf(rows));
+    if (outdated.isPresent()) {
+      return Verdict.refused(outdated.get());
+    }
+    Optional<String> missingReplica = TableCheck.missingReplica(spec, table);
+    if (missingReplica.isPresent()) {
+      open.cache().expire();
+      throw new YtException(ErrorCode.NO_SYNC_REPLICAS, missingReplica.get());
+    }
+    Stopwatch latency = Stopwatch.createStarted();
+    try {
+      Set<Integer> stale =
+          open.limitFor(rows.get(0), open.layoutOf(table)).run(() -> sender.send(table));
+      metrics.committed(latency.elapsed());
+      return Verdict.committed(stale);
+    } catch (YtException e) {
+      return Verdict.refused(refusals.blameOrRethrow(e, rows));
+    }
+  }
+
+  private Set<Integer> commitIn(
+      TabletTransaction transaction,
+      DynamicTable table,
+      List<Change> rows,
+      Function<Set<Integer>, List<Modification>> record)
+      throws IOException, InterruptedException {
+    VersionGate.Decision decision = new VersionGate.Decision(rows, List.of(), Set.of());
+    if (gate != null) {
+      worker.prepareTombstones(rows.get(0));
+      decision = gate.decide(transaction, table, spec.target().pathOf(rows.get(0).table()), rows);
+    }
+    List<Modification> requests = new ArrayList<>(record.apply(decision.stale()));
+    requests.addAll(decision.tombstones());
+    requests.addAll(requests(table, decision.winners()));
+    if (!requests.isEmpty()) {
+      transaction.commit(requests);
+    }
+    return decision.stale();
+  }
+
+  private List<Modification> requests(DynamicTable table, List<Change> rows) {
+    // A table that has replaced this one may give the same bytes another meaning.
+    List<Modification> requests = ChangeMerger.merge(table.pathById(), rows);
+    // Without a synchronous replica, versions would meet no conflict check.
+    return spec.target().requireSyncReplica() || gate != null
+        ? requests
+        : Lists.transform(requests, Modification::withoutSyncReplica);
+  }
+}

@@ -1,0 +1,18 @@
+package io.github.ytbeam.dynamic.write;
+
+import io.github.ytbeam.batch.Block;
+import io.github.ytbeam.dynamic.ledger.SealedBatch;
+import io.github.ytbeam.dynamic.ledger.ShardId;
+import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.TupleTag;
+
+/** The stages' outputs. Their ids are a stored format: a job update matches outputs by them. */
+final class Tags {
+  static final TupleTag<KV<Integer, Block>> BLOCKS = new TupleTag<>("blocks");
+  static final TupleTag<KV<ShardId, SealedBatch>> REQUESTS = new TupleTag<>("requests");
+  static final TupleTag<Tally> TALLIES = new TupleTag<>("tallies");
+  static final TupleTag<BadRecord> BAD_ROWS = new TupleTag<>("badRows");
+
+  private Tags() {}
+}

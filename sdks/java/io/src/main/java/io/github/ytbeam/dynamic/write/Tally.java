@@ -1,0 +1,53 @@
+package io.github.ytbeam.dynamic.write;
+
+import io.github.ytbeam.stored.VersionedCoder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.util.VarInt;
+
+/**
+ * News of some elements of one window.
+ *
+ * @param pending how many more of the window's elements are now on their way, or fewer if negative
+ */
+record Tally(String window, long pending, Counts counts) {
+
+  /** Returns whether any element has come to its end, be it written, rejected or lost. */
+  boolean settlesElements() {
+    return pending < 0 || counts.rejected() > 0;
+  }
+
+  /** Stores a tally. */
+  static final class Coder extends VersionedCoder<Tally> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    protected int version() {
+      return 1;
+    }
+
+    @Override
+    protected void write(Tally tally, OutputStream out) throws IOException {
+      StringUtf8Coder.of().encode(tally.window(), out);
+      VarInt.encode(tally.pending(), out);
+      StringUtf8Coder.of().encode(tally.counts().table(), out);
+      VarInt.encode(tally.counts().written(), out);
+      VarInt.encode(tally.counts().rejected(), out);
+      VarInt.encode(tally.counts().stale(), out);
+    }
+
+    @Override
+    protected Tally read(int version, InputStream in) throws IOException {
+      return new Tally(
+          StringUtf8Coder.of().decode(in),
+          VarInt.decodeLong(in),
+          new Counts(
+              StringUtf8Coder.of().decode(in),
+              VarInt.decodeLong(in),
+              VarInt.decodeLong(in),
+              VarInt.decodeLong(in)));
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package io.github.ytbeam.dynamic.write;
+
+import io.github.ytbeam.YtConnection;
+import io.github.ytbeam.connection.Cluster;
+import io.github.ytbeam.protocol.path.RichPath;
+import java.io.Serializable;
+import org.joda.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a write's rows go. Its methods take a table as {@link io.github.ytbeam.batch.Change#table}
+ * gives it.
+ *
+ * @param table null if each element names its own
+ * @param definition the attributes, as text YSON, of a table that is created on demand
+ */
+public record Target(
+    YtConnection connection,
+    @Nullable RichPath table,
+    @Nullable String definition,
+    Duration refreshPeriod,
+    boolean requireSyncReplica)
+    implements Serializable {
+  public Cluster cluster() {
+    return connection.resolve(table == null ? null : table.cluster());
+  }
+
+  /** Returns whether a path is on the write's cluster, as one that names none is taken to be. */
+  public boolean isOnCluster(RichPath path) {
+    return path.cluster() == null || connection.resolve(path.cluster()).equals(cluster());
+  }
+
+  String pathOf(String ofChange) {
+    return table == null ? ofChange : table.path();
+  }
+
+  /** Returns what commits and messages call a table. */
+  String nameOf(String ofChange) {
+    return table == null ? ofChange : table.toString();
+  }
+
+  @Override
+  public String toString() {
+    return table == null ? "a table per element" : table.toString();
+  }
+}

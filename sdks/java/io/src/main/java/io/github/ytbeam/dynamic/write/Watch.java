@@ -1,0 +1,93 @@
+package io.github.ytbeam.dynamic.write;
+
+import com.google.common.collect.Comparators;
+import io.github.ytbeam.dynamic.ledger.SealedBatch;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.stored.YsonCoder;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+
+/**
+ * What a shard's timer must know of the pending batches without reading them.
+ *
+ * @param hold the earliest of their timestamps, at which the timer holds the watermark
+ * @param checkAt when the timer fires, in the runner's processing time
+ * @param waitingSince when a batch was last settled, or all were last requested
+ * @param repeats how often they were requested again since one was last settled
+ */
+record Watch(
+    long rows,
+    long oldestSealedAtMillis,
+    Instant hold,
+    Instant checkAt,
+    Instant waitingSince,
+    int repeats) {
+  private static final int MAX_DOUBLINGS = 5;
+
+  /** Begins to wait for some batches, given in order. */
+  static Watch of(List<SealedBatch> batches, Instant now) {
+    SealedBatch oldest = batches.get(0);
+    Watch watch = new Watch(0, oldest.stamp().sealedAtMillis(), oldest.timestamp(), now, now, 0);
+    for (SealedBatch batch : batches) {
+      watch = watch.plus(batch);
+    }
+    return watch;
+  }
+
+  Watch plus(SealedBatch batch) {
+    return new Watch(
+        rows + batch.stamp().rows(),
+        oldestSealedAtMillis,
+        Comparators.min(hold, batch.timestamp()),
+        checkAt,
+        waitingSince,
+        repeats);
+  }
+
+  Watch checkedAgainAt(Instant time) {
+    return new Watch(rows, oldestSealedAtMillis, hold, time, waitingSince, repeats);
+  }
+
+  Watch repeatedAt(Instant now) {
+    return new Watch(rows, oldestSealedAtMillis, hold, checkAt, now, repeats + 1);
+  }
+
+  /** Each repeat is another copy on the heap until its callback runs, so they grow rarer. */
+  boolean isOverdue(Instant now, Duration patience) {
+    return now.isAfter(
+        waitingSince.plus(patience.multipliedBy(1L << Math.min(repeats, MAX_DOUBLINGS))));
+  }
+
+  /** Stores a watch. */
+  static final class Coder extends YsonCoder<Watch> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    protected Yson toYson(Watch watch) {
+      return Yson.of(
+          LongStream.of(
+                  watch.rows(),
+                  watch.oldestSealedAtMillis(),
+                  watch.hold().getMillis(),
+                  watch.checkAt().getMillis(),
+                  watch.waitingSince().getMillis(),
+                  watch.repeats())
+              .mapToObj(Yson::of)
+              .toList());
+    }
+
+    @Override
+    protected Watch parse(Yson node) {
+      long[] parts = node.asList().stream().mapToLong(Yson::asLong).toArray();
+      return new Watch(
+          parts[0],
+          parts[1],
+          Instant.ofEpochMilli(parts[2]),
+          Instant.ofEpochMilli(parts[3]),
+          Instant.ofEpochMilli(parts[4]),
+          Math.toIntExact(parts[5]));
+    }
+  }
+}

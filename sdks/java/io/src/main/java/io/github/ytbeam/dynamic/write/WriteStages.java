@@ -1,0 +1,127 @@
+package io.github.ytbeam.dynamic.write;
+
+import io.github.ytbeam.batch.BatchLimits;
+import io.github.ytbeam.batch.Block;
+import io.github.ytbeam.batch.BlockCoder;
+import io.github.ytbeam.dynamic.ledger.SealedBatch;
+import io.github.ytbeam.dynamic.ledger.ShardId;
+import io.github.ytbeam.runners.Portability;
+import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.VarIntCoder;
+import org.apache.beam.sdk.transforms.GroupByKey;
+import org.apache.beam.sdk.transforms.GroupIntoBatches;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.SimpleFunction;
+import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
+import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
+import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
+import org.apache.beam.sdk.transforms.windowing.Window;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+import org.apache.beam.sdk.values.PCollectionTuple;
+import org.apache.beam.sdk.values.TupleTagList;
+import org.joda.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Wires the stages of a write. Their names are a stored format: a savepoint finds state by them.
+ *
+ * <p>Batches form in the global window, where no row is ever late and windows cannot fragment them.
+ */
+public final class WriteStages {
+  private WriteStages() {}
+
+  public static <T, R> PCollection<R> apply(
+      PCollection<T> input,
+      WriteSpec spec,
+      RunSeed runSeed,
+      ElementReader<T> reader,
+      @Nullable ErrorHandler<BadRecord, ?> errorHandler,
+      SimpleFunction<Counts, R> toCommit) {
+    WindowIds windowIds = new WindowIds(input.getWindowingStrategy());
+    PCollectionTuple encoded =
+        input.apply(
+            "Encode",
+            ParDo.of(new EncodeFn<>(spec, reader, input.getCoder(), windowIds))
+                .withOutputTags(Tags.BLOCKS, TupleTagList.of(Tags.TALLIES).and(Tags.BAD_ROWS)));
+    PCollection<KV<Integer, Block>> blocks =
+        encoded
+            .get(Tags.BLOCKS)
+            .setCoder(KvCoder.of(VarIntCoder.of(), new BlockCoder()))
+            .apply("BlocksToGlobalWindow", globalWindow());
+    PCollectionTuple committed =
+        spec.isExactlyOnce()
+            ? commitOnce(blocks, spec, runSeed)
+            : inBatches(blocks, spec).apply("Commit", reporting(new CommitFn(spec)));
+
+    Coder<BadRecord> badRecordCoder = BadRecord.getCoder(input.getPipeline());
+    for (PCollectionTuple stage : List.of(encoded, committed)) {
+      stage.get(Tags.TALLIES).setCoder(new Tally.Coder());
+      stage.get(Tags.BAD_ROWS).setCoder(badRecordCoder);
+    }
+    if (errorHandler != null) {
+      errorHandler.addErrorCollection(
+          encoded.get(Tags.BAD_ROWS).apply("BadRowsToGlobalWindow", globalWindow()));
+      errorHandler.addErrorCollection(committed.get(Tags.BAD_ROWS));
+    }
+    return PCollectionList.of(
+            encoded.get(Tags.TALLIES).apply("TalliesToGlobalWindow", globalWindow()))
+        .and(committed.get(Tags.TALLIES))
+        .apply("Report", new ReportCommits<>(input.getWindowingStrategy(), toCommit));
+  }
+
+  private static PCollection<KV<Integer, Iterable<Block>>> inBatches(
+      PCollection<KV<Integer, Block>> blocks, WriteSpec spec) {
+    return Portability.isPortable(blocks.getPipeline().getOptions())
+        ? blocks
+            .apply("PortableBatches", new PortableBatches(spec))
+            .apply("DefaultTrigger", globalWindow())
+        : blocks.apply("GroupIntoBatches", batches(spec));
+  }
+
+  private static PCollectionTuple commitOnce(
+      PCollection<KV<Integer, Block>> blocks, WriteSpec spec, RunSeed runSeed) {
+    PCollection<KV<ShardId, Block>> pinned = blocks.apply("PinShards", new PinShards(runSeed));
+    if (blocks.isBounded() == PCollection.IsBounded.BOUNDED) {
+      return pinned
+          .apply("CheckInput", new CheckInput(spec))
+          .apply("GroupByShard", GroupByKey.create())
+          .apply("CommitSorted", reporting(new CommitSortedFn(spec)));
+    }
+    PCollectionTuple sealed =
+        pinned
+            .apply("GroupIntoBatchesOnce", batches(spec))
+            .apply(
+                "Seal",
+                ParDo.of(new SealFn(spec, runSeed))
+                    .withOutputTags(
+                        Tags.TALLIES, TupleTagList.of(Tags.BAD_ROWS).and(Tags.REQUESTS)));
+    sealed
+        .get(Tags.REQUESTS)
+        .setCoder(KvCoder.of(new ShardId.Coder(), new SealedBatch.Coder()))
+        .apply("Arm", ParDo.of(new ArmFn(spec)));
+    return sealed;
+  }
+
+  private static <T> ParDo.MultiOutput<T, Tally> reporting(CommittingFn<T> fn) {
+    return ParDo.of(fn).withOutputTags(Tags.TALLIES, TupleTagList.of(Tags.BAD_ROWS));
+  }
+
+  private static <K> GroupIntoBatches<K, Block> batches(WriteSpec spec) {
+    BatchLimits limits = spec.limits();
+    return GroupIntoBatches.<K, Block>ofByteSize(
+            limits.maxWeight(), block -> limits.weight(block.rows(), block.bytes()))
+        .withMaxBufferingDuration(spec.maxBufferingDuration());
+  }
+
+  private static <T> Window<T> globalWindow() {
+    return Window.<T>into(new GlobalWindows())
+        .triggering(DefaultTrigger.of())
+        .discardingFiredPanes()
+        .withAllowedLateness(Duration.ZERO);
+  }
+}

@@ -1,0 +1,25 @@
+package io.github.ytbeam.sorted.read;
+
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.dynamic.table.DynamicTable;
+import io.github.ytbeam.retry.StageMetrics;
+import io.github.ytbeam.source.Source;
+import io.github.ytbeam.source.SourceClient;
+import java.io.IOException;
+
+/** Calls about one sorted table that is being read. */
+final class TableClient extends SourceClient<DynamicTable> {
+  TableClient(Source source, StageMetrics metrics) {
+    super(source, metrics);
+  }
+
+  @Override
+  protected DynamicTable fetchDescription(YtClient yt) throws IOException, InterruptedException {
+    return DynamicTable.fetch(yt, path());
+  }
+
+  @Override
+  protected boolean isUnmounted(DynamicTable table) {
+    return table.tabletState().equals("unmounted");
+  }
+}

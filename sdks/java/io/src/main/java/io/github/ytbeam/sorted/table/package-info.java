@@ -1,5 +1,0 @@
-/** Internal: what a worker knows of a sorted table, and which shard a key belongs to. */
-@NullMarked
-package io.github.ytbeam.sorted.table;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Internal: lets only the highest version of a row stand, deleted or not. */
-@NullMarked
-package io.github.ytbeam.sorted.version;
-
-import org.jspecify.annotations.NullMarked;

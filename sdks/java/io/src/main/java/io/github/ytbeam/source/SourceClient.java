@@ -1,0 +1,102 @@
+package io.github.ytbeam.source;
+
+import com.google.common.base.Stopwatch;
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Shared;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.retry.RetryLoop;
+import io.github.ytbeam.retry.StageMetrics;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.beam.sdk.metrics.Counter;
+import org.apache.beam.sdk.metrics.Distribution;
+import org.apache.beam.sdk.metrics.Lineage;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.joda.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls about one node that is being read, with retries. Thread-safe.
+ *
+ * @param <D> what the master says of the node
+ */
+public abstract class SourceClient<D> implements AutoCloseable {
+  private static final Counter ROWS_READ = Metrics.counter(StageMetrics.NAMESPACE, "rows_read");
+  private static final Distribution LATENCY =
+      Metrics.distribution(StageMetrics.NAMESPACE, "read_latency_ms");
+  private static final Duration DESCRIPTION_LIFE = Duration.standardMinutes(1);
+
+  /** One try. It is retried if it throws {@link YtException}. */
+  public interface Request<T> {
+    T send(YtClient client) throws IOException, InterruptedException;
+  }
+
+  private final Source source;
+  private final StageMetrics metrics;
+  private final Shared.Lease<YtClient> client;
+  private @Nullable D description;
+  private long describedAt;
+
+  protected SourceClient(Source source, StageMetrics metrics) {
+    this.source = source;
+    this.metrics = metrics;
+    this.client = source.cluster().client();
+  }
+
+  public String path() {
+    return source.path();
+  }
+
+  public <T> T ask(Request<T> request) throws IOException, InterruptedException {
+    return new RetryLoop(source.retries(), metrics)
+        .run("read " + path(), () -> request.send(client.get()));
+  }
+
+  /** Like {@link #ask}, for rows, and reports the latency and the lineage. */
+  public <T> List<T> fetch(Request<List<T>> request) throws IOException, InterruptedException {
+    return ask(
+        yt -> {
+          Stopwatch watch = Stopwatch.createStarted();
+          List<T> rows = request.send(yt);
+          long millis = watch.elapsed(TimeUnit.MILLISECONDS);
+          metrics.update(
+              () -> {
+                LATENCY.update(millis);
+                Lineage.getSources()
+                    .add("ytsaurus", List.of(source.cluster().address().authority(), path()));
+              });
+          return rows;
+        });
+  }
+
+  /** Counts rows that were used. A page that a split takes away is fetched again elsewhere. */
+  public void countRows(long rows) {
+    metrics.update(() -> ROWS_READ.inc(rows));
+  }
+
+  /** Asks the master once. */
+  protected abstract D fetchDescription(YtClient yt) throws IOException, InterruptedException;
+
+  /** Returns whether a node cannot be read until an operator mounts it. */
+  protected abstract boolean isUnmounted(D node);
+
+  /** Returns the node as it was at most a minute ago. */
+  public D describe() throws IOException, InterruptedException {
+    return describe(DESCRIPTION_LIFE);
+  }
+
+  public synchronized D describe(Duration maxAge) throws IOException, InterruptedException {
+    if (description == null
+        || System.nanoTime() - describedAt >= TimeUnit.MILLISECONDS.toNanos(maxAge.getMillis())) {
+      description = ask(this::fetchDescription);
+      describedAt = System.nanoTime();
+    }
+    return description;
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+}

@@ -1,0 +1,151 @@
+package io.github.ytbeam.source;
+
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.stored.YsonCoder;
+import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.VarIntCoder;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.io.Read;
+import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a stateful step when to look for new partitions. Each tick has the timestamp of the tick
+ * before it, so that what it finds is not behind the watermark.
+ *
+ * <p>It knows nothing of what is read, since Flink restores a source with the settings that it
+ * first had. And it is no {@code Impulse}, to which Flink gives no id that outlives a change of the
+ * job.
+ */
+public final class Ticks extends UnboundedSource<KV<Integer, Long>, Ticks.Mark> {
+  private static final long serialVersionUID = 1L;
+  private static final long NEVER = -1;
+
+  /** When the latest tick came, in milliseconds since the epoch. */
+  record Mark(long latest) implements CheckpointMark {
+    @Override
+    public void finalizeCheckpoint() {}
+  }
+
+  private final long periodMillis;
+
+  private Ticks(long periodMillis) {
+    this.periodMillis = periodMillis;
+  }
+
+  /** Returns an endless stream of the ticks' times, all under one key. */
+  public static PCollection<KV<Integer, Long>> every(Duration period, PBegin begin) {
+    return begin.apply("Ticks", Read.from(new Ticks(period.getMillis())));
+  }
+
+  /** Returns a stream that ends after its first tick. */
+  public static PCollection<KV<Integer, Long>> once(PBegin begin) {
+    return every(Duration.millis(NEVER), begin);
+  }
+
+  @Override
+  public List<Ticks> split(int desired, PipelineOptions options) {
+    return List.of(this);
+  }
+
+  @Override
+  public UnboundedReader<KV<Integer, Long>> createReader(
+      PipelineOptions options, @Nullable Mark mark) {
+    return new Ticker(mark == null ? NEVER : mark.latest());
+  }
+
+  @Override
+  public Coder<Mark> getCheckpointMarkCoder() {
+    return new MarkCoder();
+  }
+
+  @Override
+  public Coder<KV<Integer, Long>> getOutputCoder() {
+    return KvCoder.of(VarIntCoder.of(), VarLongCoder.of());
+  }
+
+  static final class MarkCoder extends YsonCoder<Mark> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    protected Yson toYson(Mark mark) {
+      return Yson.of(mark.latest());
+    }
+
+    @Override
+    protected Mark parse(Yson node) {
+      return new Mark(node.asLong());
+    }
+  }
+
+  private final class Ticker extends UnboundedReader<KV<Integer, Long>> {
+    private long previous = NEVER;
+    private long latest;
+
+    private Ticker(long latest) {
+      this.latest = latest;
+    }
+
+    @Override
+    public boolean start() {
+      return advance();
+    }
+
+    @Override
+    public boolean advance() {
+      long now = System.currentTimeMillis();
+      if (latest != NEVER && (periodMillis == NEVER || now - latest < periodMillis)) {
+        return false;
+      }
+      previous = latest;
+      latest = now;
+      return true;
+    }
+
+    @Override
+    public KV<Integer, Long> getCurrent() {
+      return KV.of(0, latest);
+    }
+
+    @Override
+    public Instant getCurrentTimestamp() {
+      return secondOf(previous);
+    }
+
+    @Override
+    public Instant getWatermark() {
+      return latest != NEVER && periodMillis == NEVER
+          ? BoundedWindow.TIMESTAMP_MAX_VALUE
+          : secondOf(latest);
+    }
+
+    @Override
+    public Mark getCheckpointMark() {
+      return new Mark(latest);
+    }
+
+    @Override
+    public Ticks getCurrentSource() {
+      return Ticks.this;
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  // The cluster's timestamps are whole seconds.
+  private static Instant secondOf(long millis) {
+    return millis == NEVER
+        ? BoundedWindow.TIMESTAMP_MIN_VALUE
+        : Instant.ofEpochSecond(millis / 1000);
+  }
+}

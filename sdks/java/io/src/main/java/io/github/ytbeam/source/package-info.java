@@ -1,0 +1,5 @@
+/** Internal: what reading needs, whatever the kind of table. */
+@NullMarked
+package io.github.ytbeam.source;
+
+import org.jspecify.annotations.NullMarked;

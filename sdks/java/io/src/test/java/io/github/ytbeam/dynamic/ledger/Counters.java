@@ -1,0 +1,110 @@
+package io.github.ytbeam.dynamic.ledger;
+
+import com.google.common.collect.ImmutableSet;
+import io.github.ytbeam.batch.AggregateColumns;
+import io.github.ytbeam.batch.BadRowException;
+import io.github.ytbeam.batch.Block;
+import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.batch.ChangeMerger;
+import io.github.ytbeam.batch.ColumnFilter;
+import io.github.ytbeam.batch.ColumnRoles;
+import io.github.ytbeam.batch.Mode;
+import io.github.ytbeam.batch.Mutation;
+import io.github.ytbeam.batch.RowEncoder;
+import io.github.ytbeam.batch.Verdict;
+import io.github.ytbeam.client.Modification;
+import io.github.ytbeam.client.TabletTransaction;
+import io.github.ytbeam.protocol.error.ErrorClass;
+import io.github.ytbeam.protocol.error.YtError;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.yson.YsonParser;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.joda.time.Instant;
+
+/** A table of counters, and rows that each add 1 to one of them. */
+public final class Counters {
+  public static final String PATH = "//tmp/counters";
+  public static final String SCHEMA =
+      "[{name=id;type=int64;sort_order=ascending};{name=n;type=int64;aggregate=sum};"
+          + "{name=note;type=string}]";
+  private static final RowEncoder ENCODER =
+      new RowEncoder(
+          PATH,
+          TableSchema.parse(YsonParser.parse(SCHEMA)),
+          new ColumnRoles(ColumnFilter.ALL, new AggregateColumns(ImmutableSet.of("n")), null));
+
+  private Counters() {}
+
+  public static Block block(List<Long> ids) {
+    return block(ids, "");
+  }
+
+  public static Block block(List<Long> ids, String note) {
+    Block.Builder block = new Block.Builder("", ENCODER.columns());
+    for (long id : ids) {
+      Map<String, Object> fields = new HashMap<>(Map.of("id", id, "n", 1));
+      if (!note.isEmpty()) {
+        fields.put("note", note);
+      }
+      try {
+        block.add(ENCODER.encode(new Mutation(Mode.UPDATE, fields)), "");
+      } catch (BadRowException e) {
+        throw new AssertionError(e);
+      }
+    }
+    return block.build();
+  }
+
+  public static SealedBatch seal(Progress progress, Block block, long nowMillis) {
+    return new SealedBatch(
+        progress.stamp(block.unpack(), nowMillis), Instant.EPOCH, List.of(block));
+  }
+
+  static long idOf(Change change) {
+    return change.valueOf("id").asLong();
+  }
+
+  /** Writes as the sink does, without its cache and metrics. */
+  static final class Table implements Destination {
+    int filtered;
+
+    @Override
+    public Verdict commit(
+        TabletTransaction transaction,
+        List<Change> rows,
+        Function<Set<Integer>, Modification> record)
+        throws YtException, InterruptedException {
+      try {
+        transaction.modify(record.apply(Set.of()));
+        transaction.commit(ChangeMerger.merge(PATH, rows));
+        return Verdict.committed(Set.of());
+      } catch (YtException e) {
+        if (e.error().errorClass() == ErrorClass.BAD_ROW) {
+          return Verdict.refused(e.error());
+        }
+        throw e;
+      }
+    }
+
+    @Override
+    public boolean isRateLimited() {
+      return false;
+    }
+
+    @Override
+    public void awaitTurn(int shard, int shardCount, List<Change> rows) {}
+
+    @Override
+    public void checkMayReject(Change row, YtError refusal) {}
+
+    @Override
+    public void filtered() {
+      filtered++;
+    }
+  }
+}

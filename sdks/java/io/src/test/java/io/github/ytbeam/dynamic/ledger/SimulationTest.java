@@ -1,0 +1,112 @@
+package io.github.ytbeam.dynamic.ledger;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.greaterThan;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import io.github.ytbeam.batch.BatchLimits;
+import io.github.ytbeam.client.TabletTransaction;
+import io.github.ytbeam.retry.RetryLoop;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongFunction;
+import java.util.stream.LongStream;
+import org.junit.Test;
+
+public class SimulationTest {
+  @Test
+  public void everyScheduleOfAStreamIsExact() {
+    Multiset<String> events = assertExact(10_000, /* bounded= */ false);
+
+    for (String event :
+        List.of(
+            "restore",
+            "zombie ran",
+            "callback dropped",
+            "reply lost",
+            "late commit landed",
+            "late commit refused",
+            "conflict",
+            "crash after the end")) {
+      assertThat(event, events.count(event), greaterThan(1000));
+    }
+  }
+
+  @Test
+  public void everyScheduleOfABoundedRunIsExact() {
+    assertThat(assertExact(2_000, /* bounded= */ true).count("restore"), greaterThan(1000));
+  }
+
+  @Test
+  public void withoutTheMarkerCheckRowsAreDoubled() {
+    assertThat(schedulesThatDouble(WithoutMarkerCheck::new), greaterThan(0L));
+  }
+
+  @Test
+  public void withoutConflictsLateCommitsDoubleRows() {
+    LongFunction<Simulation> withoutConflicts =
+        seed -> {
+          Simulation simulation = new Simulation(seed);
+          simulation.cluster.detectsConflicts = false;
+          return simulation;
+        };
+
+    assertThat(schedulesThatDouble(withoutConflicts), greaterThan(0L));
+  }
+
+  private static Multiset<String> assertExact(int schedules, boolean bounded) {
+    Multiset<String> events = HashMultiset.create();
+    for (int seed = 0; seed < schedules; seed++) {
+      Simulation simulation = new Simulation(seed);
+      try {
+        simulation.run(bounded);
+        simulation.assertExact();
+      } catch (Exception | AssertionError e) {
+        throw new AssertionError("Seed " + seed + ": " + e, e);
+      }
+      events.addAll(simulation.cluster.events);
+    }
+    return events;
+  }
+
+  private static long schedulesThatDouble(LongFunction<Simulation> broken) {
+    return LongStream.range(0, 200)
+        .mapToObj(broken)
+        .filter(
+            simulation -> {
+              try {
+                simulation.run(/* bounded= */ false);
+              } catch (Exception | AssertionError loudFailure) {
+                return false;
+              }
+              return simulation.hasDoubledRows();
+            })
+        .count();
+  }
+
+  /** Takes a batch that is recorded as complete for a new one. */
+  private static final class WithoutMarkerCheck extends Simulation {
+    WithoutMarkerCheck(long seed) {
+      super(seed);
+    }
+
+    @Override
+    ShardLog newLog(Ledger ledger, ShardId shard, BatchLimits limits, RetryLoop retries) {
+      return new ShardLog(
+          ledger, shard, new Counters.Table(), new BatchLimits(99, 1 << 20), retries) {
+        @Override
+        Optional<Position> locate(TabletTransaction transaction, Stamp stamp, boolean staged)
+            throws IOException, InterruptedException {
+          return super.locate(transaction, stamp, staged)
+              .map(
+                  found ->
+                      found.marker().completes(stamp)
+                          ? new Position(found.head(), Marker.fresh(stamp))
+                          : found);
+        }
+      };
+    }
+  }
+}
