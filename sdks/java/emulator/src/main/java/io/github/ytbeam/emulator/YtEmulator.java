@@ -8,10 +8,7 @@ import io.github.ytbeam.emulator.driver.Driver;
 import io.github.ytbeam.emulator.driver.Format;
 import io.github.ytbeam.emulator.driver.Parameters;
 import io.github.ytbeam.emulator.driver.ReplicaAttributes;
-import io.github.ytbeam.emulator.driver.Reply;
-import io.github.ytbeam.emulator.driver.Request;
 import io.github.ytbeam.emulator.driver.ResponseKeeper;
-import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.fault.FaultInjector;
 import io.github.ytbeam.emulator.http.Proxies;
 import io.github.ytbeam.emulator.proxy.ProxyContext;
@@ -19,17 +16,12 @@ import io.github.ytbeam.emulator.query.Query;
 import io.github.ytbeam.emulator.query.Selection;
 import io.github.ytbeam.emulator.rpc.RpcProxies;
 import io.github.ytbeam.emulator.store.Cluster;
-import io.github.ytbeam.emulator.store.NodePath;
 import io.github.ytbeam.emulator.store.ReplicaSet;
-import io.github.ytbeam.emulator.store.Table;
-import io.github.ytbeam.emulator.store.Tablets;
-import io.github.ytbeam.protocol.key.Pivots;
-import io.github.ytbeam.protocol.schema.TableSchema;
-import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonParser;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -37,8 +29,9 @@ import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A YTsaurus cluster inside the JVM, for tests. It serves sorted dynamic tables over the HTTP and
- * RPC APIs on the loopback interface, and refuses by name whatever it does not implement.
+ * A YTsaurus cluster inside the JVM, for tests. It serves dynamic tables, queues and static tables
+ * over the HTTP and RPC APIs on the loopback interface, and refuses by name whatever it does not
+ * implement.
  *
  * <pre>{@code
  * try (YtEmulator emulator = YtEmulator.start()) {
@@ -56,20 +49,22 @@ import org.jspecify.annotations.Nullable;
 public final class YtEmulator implements AutoCloseable {
   private final History<YtTransactionRecord> transactions = new History<>();
   private final History<YtRequestRecord> requests = new History<>();
-  private final Cluster cluster =
-      new Cluster(commit -> transactions.add(new YtTransactionRecord(commit)));
+  private final Cluster cluster;
   private final FaultInjector faults = new FaultInjector();
-  private final Driver driver;
+  private final Fixtures fixtures;
   private final Proxies proxies;
   private final RpcProxies rpcProxies;
 
   private YtEmulator(Builder options) throws IOException {
+    cluster =
+        new Cluster(
+            options.clusterName, commit -> transactions.add(new YtTransactionRecord(commit)));
     ResponseKeeper responses = new ResponseKeeper();
     Supplier<Driver> drivers = () -> new Driver(cluster, responses, this::rpcProxyAddresses);
     ProxyContext.RequestLog log =
         (command, proxy, parameters) ->
             requests.add(new YtRequestRecord(command.toString(), proxy, parameters.toString()));
-    driver = drivers.get();
+    fixtures = new Fixtures(cluster, drivers.get());
     ProxyContext shared = new ProxyContext(options.token, options.tls, drivers, faults, log);
     rpcProxies = new RpcProxies(options.rpcProxies, shared);
     try {
@@ -121,29 +116,44 @@ public final class YtEmulator implements AutoCloseable {
 
   /** Creates a table whose tablets divide the range of its first column, an integer, equally. */
   public void createTable(String path, String ysonSchema, int tablets) {
-    Yson schema = YsonParser.parse(ysonSchema);
-    Yson attributes = Yson.of(Map.of("dynamic", Yson.of(true), "schema", schema));
-    if (tablets != 1) {
-      attributes = attributes.with("pivot_keys", uniformPivots(TableSchema.parse(schema), tablets));
-    }
-    run(
-        Command.CREATE,
-        at(path)
-            .with("type", Yson.of("table"))
-            .with("recursive", Yson.of(true))
-            .with("attributes", attributes),
-        "");
-    mount(path);
+    fixtures.createSorted(path, YsonParser.parse(ysonSchema), tablets);
+  }
+
+  /**
+   * Creates and mounts an ordered table and its missing parents. It may have {@code $timestamp}.
+   */
+  public void createQueue(String path, String ysonSchema, int tablets) {
+    fixtures.createQueue(path, YsonParser.parse(ysonSchema), tablets);
+  }
+
+  /** Creates a consumer if it is missing, and registers it for a queue as a vital one. */
+  public void createConsumer(String consumerPath, String queuePath) {
+    fixtures.createConsumer(consumerPath, queuePath);
+  }
+
+  /** Returns the first unread row of each partition for which a consumer has stored an offset. */
+  public Map<Integer, Long> consumerOffsets(String consumerPath, String queuePath) {
+    return fixtures.consumerOffsets(consumerPath, queuePath);
+  }
+
+  /** Drops the rows of a queue's tablet whose indexes are below {@code trimmedRowCount}. */
+  public void trimRows(String path, int tablet, long trimmedRowCount) {
+    fixtures.trim(path, tablet, trimmedRowCount);
+  }
+
+  /** Returns the names in a directory, sorted. */
+  public List<String> list(String path) {
+    return fixtures.list(path);
   }
 
   /** Creates and mounts a {@code replicated_table} of one tablet, without replicas. */
   public void createReplicatedTable(String path, String ysonSchema) {
-    createWithReplicas(path, ysonSchema, ReplicaSet.classic());
+    fixtures.createWithReplicas(path, YsonParser.parse(ysonSchema), ReplicaSet.classic());
   }
 
   /** Creates a {@code chaos_replicated_table}. It takes writes once it has a sync queue replica. */
   public void createChaosTable(String path, String ysonSchema) {
-    createWithReplicas(path, ysonSchema, ReplicaSet.chaos());
+    fixtures.createWithReplicas(path, YsonParser.parse(ysonSchema), ReplicaSet.chaos());
   }
 
   /**
@@ -156,31 +166,28 @@ public final class YtEmulator implements AutoCloseable {
   public YtReplica addReplica(String path, YtEmulator host, String ysonAttributes) {
     Parameters attributes = new Parameters(YsonParser.parse(ysonAttributes).asMap());
     return new YtReplica(
-        asHelper(
+        Fixtures.call(
             () ->
                 ReplicaSet.addReplica(
-                    table(path), host.cluster, ReplicaAttributes.parse(attributes))));
+                    fixtures.table(path), host.cluster, ReplicaAttributes.parse(attributes))));
   }
 
-  /** Unmounts a table, cuts it into equal tablets and mounts it. Writes in between get 1702. */
+  /**
+   * Unmounts a table, cuts it into equal tablets and mounts it. Writes in between get 1702. A queue
+   * gains empty tablets, or has its last ones appended to the last that it keeps.
+   */
   public void reshardTable(String path, int tablets) {
-    TableSchema schema = table(path).schema();
-    whileUnmounted(path, Command.RESHARD_TABLE, "pivot_keys", uniformPivots(schema, tablets));
+    fixtures.reshard(path, tablets);
   }
 
   /** Like {@link #reshardTable(String, int)}, with pivots such as {@code [[];[100];[200]]}. */
   public void reshardTable(String path, String ysonPivotKeys) {
-    whileUnmounted(path, Command.RESHARD_TABLE, "pivot_keys", YsonParser.parse(ysonPivotKeys));
+    fixtures.reshard(path, YsonParser.parse(ysonPivotKeys));
   }
 
   /** Unmounts a table, gives it a compatible schema and mounts it. Replicas keep theirs. */
   public void alterTable(String path, String ysonSchema) {
-    Yson schema = YsonParser.parse(ysonSchema);
-    if (table(path).role().hasTablets()) {
-      whileUnmounted(path, Command.ALTER_TABLE, "schema", schema);
-    } else {
-      run(Command.ALTER_TABLE, at(path).with("schema", schema), "");
-    }
+    fixtures.alter(path, YsonParser.parse(ysonSchema));
   }
 
   /**
@@ -188,21 +195,30 @@ public final class YtEmulator implements AutoCloseable {
    * execute("freeze_table", "{path=\"//tmp/users\"}")}.
    */
   public String execute(String command, String ysonParameters) {
-    Command found = asHelper(() -> Command.named(command));
+    Command found = Fixtures.call(() -> Command.named(command));
     checkArgument(!found.hasInput(), "%s takes input, which execute() cannot pass", command);
     return new String(
-        run(found, YsonParser.parse(ysonParameters), "").encode(Format.TEXT_YSON), UTF_8);
+        fixtures.execute(found, YsonParser.parse(ysonParameters)).encode(Format.TEXT_YSON), UTF_8);
   }
 
-  /** Overwrites rows in one transaction. They are a list fragment: {@code {id=1};{id=2}}. */
+  /**
+   * Writes rows in one transaction. They are a list fragment: {@code {id=1};{id=2}}. They overwrite
+   * those of a sorted table, and are appended to a static table or to a queue, where {@code
+   * "$tablet_index"} picks the tablet.
+   */
   public void insertRows(String path, String ysonRows) {
-    Yson table = asHelper(() -> cluster.cypress().get(NodePath.parse(path), List.of("atomicity")));
-    run(Command.INSERT_ROWS, Yson.of(table.attributes()).with("path", Yson.of(path)), ysonRows);
+    fixtures.insert(path, ysonRows);
+  }
+
+  /** Appends rows to a queue, with this second as their {@code $timestamp} whatever came before. */
+  public void insertRows(String path, String ysonRows, Instant committedAt) {
+    fixtures.insert(path, ysonRows, committedAt);
   }
 
   /**
    * Returns a snapshot of a table, mounted or not, in key order. Each row has every column,
-   * computed and null ones included.
+   * computed and null ones included. A queue comes by tablet and row index, with the keys {@code
+   * $tablet_index} and {@code $row_index}, and a static table in the order of its rows.
    *
    * <p>Signed integers are {@link Long}, unsigned ones {@link java.math.BigInteger}, and then there
    * are {@link Double}, {@link Boolean}, {@link List} and {@link Map}; a struct is a map with all
@@ -210,13 +226,13 @@ public final class YtEmulator implements AutoCloseable {
    * Decimals and UUIDs are always their stored {@code byte[]}.
    */
   public List<Map<String, Object>> readTable(String path) {
-    return JavaValues.of(asHelper(() -> cluster.dump(NodePath.parse(path))));
+    return fixtures.read(path);
   }
 
   /** Runs a query without row limits. Values are as in {@link #readTable}. */
   public List<Map<String, Object>> selectRows(String query) {
     return JavaValues.of(
-        asHelper(
+        Fixtures.call(
             () ->
                 cluster.select(
                     Query.parse(query, Map.of()), Selection.Limits.NONE, Cluster.LATEST)));
@@ -227,10 +243,7 @@ public final class YtEmulator implements AutoCloseable {
    * still parsed and validated, but cannot conflict. This lasts until the table's schema changes.
    */
   public YtRowTally discardRows(String path) {
-    Table table = table(path);
-    YtRowTally tally = new YtRowTally(table.schema());
-    table.rows().divertTo(tally::add);
-    return tally;
+    return fixtures.discardRows(path);
   }
 
   /** Returns the latest 100,000 commits in order, empty ones and {@link #insertRows} included. */
@@ -257,7 +270,7 @@ public final class YtEmulator implements AutoCloseable {
 
   /** Refuses reads of a table's past from now on, as a cluster does after {@code min_data_ttl}. */
   public void expireVersions(String path) {
-    table(path).rows().retainFrom(cluster.generateTimestamp());
+    fixtures.table(path).rows().retainFrom(cluster.generateTimestamp());
   }
 
   /**
@@ -291,63 +304,9 @@ public final class YtEmulator implements AutoCloseable {
     rpcProxies.close();
   }
 
-  private void createWithReplicas(String path, String ysonSchema, ReplicaSet replicas) {
-    Yson schema = YsonParser.parse(ysonSchema);
-    runAsHelper(() -> cluster.cypress().createMounted(NodePath.parse(path), schema, replicas));
-  }
-
-  private Table table(String path) {
-    return asHelper(() -> cluster.cypress().table(NodePath.parse(path)));
-  }
-
-  private void mount(String path) {
-    runAsHelper(() -> cluster.cypress().updateTable(NodePath.parse(path), Table::mounted));
-  }
-
-  private void whileUnmounted(String path, Command command, String parameter, Yson value) {
-    run(Command.UNMOUNT_TABLE, at(path), "");
-    try {
-      run(command, at(path).with(parameter, value), "");
-    } finally {
-      mount(path);
-    }
-  }
-
-  private Reply run(Command command, Yson parameters, String input) {
-    Request request =
-        new Request(
-            command, new Parameters(parameters.asMap()), Format.TEXT_YSON, input.getBytes(UTF_8));
-    return asHelper(() -> driver.execute(request, () -> {}));
-  }
-
-  private static Yson at(String path) {
-    return Yson.of(Map.of("path", Yson.of(path)));
-  }
-
-  private static Yson uniformPivots(TableSchema schema, int tablets) {
-    return tablets == 1
-        ? Pivots.ONE_TABLET.toYson()
-        : asHelper(() -> new Pivots(Tablets.uniformPivots(schema, tablets)).toYson());
-  }
-
-  static void runAsHelper(Runnable action) {
-    asHelper(
-        () -> {
-          action.run();
-          return true;
-        });
-  }
-
-  private static <T> T asHelper(Supplier<T> action) {
-    try {
-      return action.get();
-    } catch (Refusal | ArithmeticException e) {
-      throw new IllegalArgumentException(e.getMessage(), e);
-    }
-  }
-
   /** The options of an emulator. */
   public static final class Builder {
+    private String clusterName = "emulator";
     private int port;
     private int dataProxies;
     private int rpcProxies = 1;
@@ -355,6 +314,13 @@ public final class YtEmulator implements AutoCloseable {
     private @Nullable SSLContext tls;
 
     private Builder() {}
+
+    /** Sets {@code //sys/@cluster_name}, which consumers store. The default is {@code emulator}. */
+    public Builder withClusterName(String name) {
+      checkArgument(!name.isEmpty(), "the cluster's name must not be empty");
+      this.clusterName = name;
+      return this;
+    }
 
     /** Sets the port of {@link YtEmulator#address}. The default, 0, picks a free one. */
     public Builder withPort(int port) {

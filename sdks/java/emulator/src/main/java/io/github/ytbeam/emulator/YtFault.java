@@ -80,10 +80,18 @@ public final class YtFault {
 
   /**
    * Answers with status 200 and half of the rows, and puts an error in the HTTP trailers. It hits
-   * {@code lookup_rows} and {@code select_rows}, and can hit nothing else.
+   * the commands that return rows, and can hit nothing else.
    */
   public static YtFault failInTrailers(int code) {
-    return of(new Effect.FailLate(error(code, INJECTED))).on("lookup_rows", "select_rows");
+    return of(new Effect.FailLate(error(code, INJECTED))).onReads();
+  }
+
+  /**
+   * Answers with status 200 and half of the body, and then cuts the connection before the last
+   * chunk. It hits the commands that return rows, and can hit nothing else.
+   */
+  public static YtFault breakStream() {
+    return of(new Effect.BreakStream()).onReads();
   }
 
   /** Refuses commits that touch a tablet with 1703, as a tablet does when it is out of memory. */
@@ -159,7 +167,19 @@ public final class YtFault {
         command.returnsRows() || !(fault.effect() instanceof Effect.FailLate),
         "%s returns no rows, so its reply has no trailers",
         name);
+    checkArgument(
+        command.returnsRows() || !(fault.effect() instanceof Effect.BreakStream),
+        "%s returns no rows, so its reply is not a stream",
+        name);
     return command;
+  }
+
+  private YtFault onReads() {
+    return on(
+        Arrays.stream(Command.values())
+            .filter(Command::returnsRows)
+            .map(Command::toString)
+            .toArray(String[]::new));
   }
 
   private YtFault where(String path, Predicate<TableChanges> test) {

@@ -38,6 +38,6 @@ public final class YtReplica {
    *     the next call goes on from that commit
    */
   public void catchUp() {
-    YtEmulator.runAsHelper(replica::catchUp);
+    Fixtures.run(replica::catchUp);
   }
 }

@@ -187,14 +187,11 @@ public class TablesTest {
   }
 
   @Test
-  public void staticAndOrderedTablesHaveOnlyMetadata() {
+  public void staticTablesHaveNoTablets() {
     yt.onTable("create", "type=table").assertOk();
     assertAttribute("dynamic", "%false");
     yt.onTable("mount_table", "").assertFails(1, "is not dynamic");
     yt.insert("", "{key=1}").assertFails(1, "is not dynamic");
-    yt.createMounted(VALUE);
-    assertAttribute("sorted", "%false");
-    yt.insert("", "{value=a}").assertFails(1, "does not implement rows and pivots of ordered");
   }
 
   private Response reshardUniformly(String type, int count) {

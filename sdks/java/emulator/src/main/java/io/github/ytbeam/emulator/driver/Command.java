@@ -37,7 +37,17 @@ public enum Command {
   DELETE_ROWS(TABULAR, STRUCTURED, true),
   LOCK_ROWS(TABULAR, STRUCTURED, true),
   LOOKUP_ROWS(TABULAR, TABULAR, false),
-  SELECT_ROWS(NULL, TABULAR, false);
+  SELECT_ROWS(NULL, TABULAR, false),
+  GET_TABLET_INFOS(NULL, STRUCTURED, true),
+  TRIM_ROWS(NULL, STRUCTURED, true),
+  PULL_QUEUE(NULL, TABULAR, false),
+  PULL_QUEUE_CONSUMER(NULL, TABULAR, false),
+  PULL_CONSUMER(NULL, TABULAR, false),
+  ADVANCE_QUEUE_CONSUMER(NULL, STRUCTURED, true),
+  ADVANCE_CONSUMER(NULL, STRUCTURED, true),
+  REGISTER_QUEUE_CONSUMER(NULL, STRUCTURED, true),
+  UNREGISTER_QUEUE_CONSUMER(NULL, STRUCTURED, true),
+  LIST_QUEUE_CONSUMER_REGISTRATIONS(NULL, STRUCTURED, false);
 
   /** What a command reads or writes: nothing, one node, or rows. */
   enum Data {
@@ -74,7 +84,7 @@ public enum Command {
 
   /** Returns whether a control proxy turns this command away. */
   public boolean isHeavy() {
-    return input == TABULAR || output == TABULAR;
+    return input == TABULAR || output == TABULAR || this == TRIM_ROWS;
   }
 
   /** Returns this command's entry in {@code /api/v4}. */

@@ -3,9 +3,11 @@ package io.github.ytbeam.emulator.driver;
 import static io.github.ytbeam.emulator.error.Refusal.check;
 
 import io.github.ytbeam.emulator.error.Refusal;
+import io.github.ytbeam.emulator.store.Consumers;
 import io.github.ytbeam.emulator.store.Cypress;
 import io.github.ytbeam.emulator.store.Cypress.IfExists;
 import io.github.ytbeam.emulator.store.NodePath;
+import io.github.ytbeam.emulator.store.Table;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,30 @@ record CypressCommands(Cypress cypress) {
   }
 
   Reply create(Parameters parameters) {
+    return parameters.text("type", "").equals("queue_consumer")
+        ? createConsumer(parameters)
+        : createNode(parameters);
+  }
+
+  /** A consumer is a table with a fixed schema, which its creation also mounts. */
+  private Reply createConsumer(Parameters parameters) {
+    Yson attributes =
+        Yson.of(parameters.find("attributes", Yson::asMap).orElse(Map.of()))
+            .with("dynamic", Yson.of(true))
+            .with("treat_as_queue_consumer", Yson.of(true))
+            .with("schema", Consumers.SCHEMA);
+    Reply created =
+        createNode(
+            new Parameters(
+                Yson.of(parameters.values())
+                    .with("type", Yson.of("table"))
+                    .with("attributes", attributes)
+                    .asMap()));
+    cypress.updateTable(parameters.path(), Table::mounted);
+    return created;
+  }
+
+  private Reply createNode(Parameters parameters) {
     parameters.refuseUnimplemented("ignore_type_mismatch", "lock_existing");
     String type = parameters.require("type", Yson::asString);
     if (!parameters.has("path")) {

@@ -3,9 +3,12 @@ package io.github.ytbeam.emulator.driver;
 import com.google.common.base.Ticker;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.store.Cluster;
+import io.github.ytbeam.emulator.store.Queues;
 import io.github.ytbeam.emulator.store.TableChanges;
+import io.github.ytbeam.emulator.store.Transaction;
 import io.github.ytbeam.emulator.store.TransactionPool;
 import io.github.ytbeam.protocol.yson.Yson;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -19,6 +22,8 @@ public final class Driver {
   private final TableCommands tables;
   private final TransactionCommands transactions;
   private final RowCommands rows;
+  private final QueueCommands queues;
+  private final ConsumerCommands consumers;
   private final ProxyDiscovery discovery;
 
   public Driver(Cluster cluster, ResponseKeeper responses, Supplier<List<String>> rpcProxies) {
@@ -29,6 +34,8 @@ public final class Driver {
     this.transactions =
         new TransactionCommands(cluster, new TransactionPool(Ticker.systemTicker()));
     this.rows = new RowCommands(cluster, transactions);
+    this.queues = new QueueCommands(new Queues(cluster.cypress()));
+    this.consumers = new ConsumerCommands(cluster, queues, transactions);
     this.discovery = new ProxyDiscovery(rpcProxies);
   }
 
@@ -44,6 +51,15 @@ public final class Driver {
     } catch (IllegalArgumentException | ArithmeticException badInput) {
       throw Refusal.from(badInput);
     }
+  }
+
+  /** Executes {@code insert_rows} on a queue, with a {@code $timestamp} of the caller's choice. */
+  public void insertBackdated(Request request, Instant committedAt) {
+    cluster.cypress().table(request.parameters().path()).orderedDynamic();
+    Transaction transaction = transactions.open(request.parameters());
+    transaction.add(rows.parseModification(request));
+    transaction.backdate(committedAt);
+    cluster.commit(transaction);
   }
 
   /** Returns the rows that a request carries or would commit; none if they are not valid. */
@@ -86,6 +102,14 @@ public final class Driver {
       case INSERT_ROWS, DELETE_ROWS, LOCK_ROWS -> rows.modify(request, beforeCommit);
       case LOOKUP_ROWS -> rows.lookup(request);
       case SELECT_ROWS -> rows.select(parameters);
+      case GET_TABLET_INFOS -> queues.tabletInfos(parameters);
+      case TRIM_ROWS -> queues.trim(parameters);
+      case PULL_QUEUE -> queues.pull(parameters);
+      case PULL_QUEUE_CONSUMER, PULL_CONSUMER -> consumers.pull(parameters);
+      case ADVANCE_QUEUE_CONSUMER, ADVANCE_CONSUMER -> consumers.advance(parameters, beforeCommit);
+      case REGISTER_QUEUE_CONSUMER -> consumers.register(parameters);
+      case UNREGISTER_QUEUE_CONSUMER -> consumers.unregister(parameters);
+      case LIST_QUEUE_CONSUMER_REGISTRATIONS -> consumers.list(parameters);
     };
   }
 

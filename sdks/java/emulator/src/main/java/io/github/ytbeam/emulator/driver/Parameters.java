@@ -34,7 +34,11 @@ public record Parameters(Map<String, Yson> values) {
   }
 
   NodePath path() {
-    return NodePath.parse(require("path", Yson::asString));
+    return path("path");
+  }
+
+  NodePath path(String name) {
+    return NodePath.parse(require(name, Yson::asString));
   }
 
   /** Reads an object id, for which all zeros mean none. */

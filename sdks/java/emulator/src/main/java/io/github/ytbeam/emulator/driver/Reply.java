@@ -6,8 +6,8 @@ import io.github.ytbeam.emulator.store.Table;
 import io.github.ytbeam.emulator.store.Transaction;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.yson.Yson;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** What a command answers. */
 public sealed interface Reply {
@@ -31,11 +31,49 @@ public sealed interface Reply {
     }
   }
 
-  /** Rows, and the error that cut them short if there was one. */
-  record Rows(Rowset rowset, Optional<YtError> lateError) implements Reply {
+  /** A stream of rows, with the response parameters that go before it. */
+  sealed interface Tabular extends Reply {
+    List<Yson> items();
+
+    Map<String, Yson> parameters();
+
     @Override
-    public byte[] encode(Format format) {
-      return format.writeRows(rowset.toYson());
+    default byte[] encode(Format format) {
+      return format.writeRows(items());
+    }
+  }
+
+  /** Rows of a dynamic table. */
+  record Rows(Rowset rowset, Map<String, Yson> parameters) implements Tabular {
+    @Override
+    public List<Yson> items() {
+      return rowset.toYson();
+    }
+  }
+
+  /** The first half of a stream, and then an error. */
+  record Failed(Tabular whole, YtError error) implements Tabular {
+    @Override
+    public List<Yson> items() {
+      return whole.items().subList(0, whole.items().size() / 2);
+    }
+
+    @Override
+    public Map<String, Yson> parameters() {
+      return whole.parameters();
+    }
+  }
+
+  /** A stream whose connection is to be cut halfway. */
+  record Broken(Tabular whole) implements Tabular {
+    @Override
+    public List<Yson> items() {
+      return whole.items();
+    }
+
+    @Override
+    public Map<String, Yson> parameters() {
+      return whole.parameters();
     }
   }
 

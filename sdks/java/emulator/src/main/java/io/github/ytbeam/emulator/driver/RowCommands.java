@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.query.Query;
 import io.github.ytbeam.emulator.query.Selection;
+import io.github.ytbeam.emulator.schema.QueueColumns;
 import io.github.ytbeam.emulator.schema.Rowset;
 import io.github.ytbeam.emulator.store.Atomicity;
 import io.github.ytbeam.emulator.store.Cluster;
@@ -21,7 +22,6 @@ import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** The commands that write and read rows. */
 record RowCommands(Cluster cluster, TransactionCommands transactions) {
@@ -56,11 +56,11 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
     Parameters parameters = request.parameters();
     parameters.refuseUnimplemented("allow_missing_key_columns");
     NodePath path = parameters.path();
-    TableSchema schema = table(path).schema();
+    Table table = table(path);
     if (request.command() == Command.INSERT_ROWS) {
-      return parseWrite(request, path, schema);
+      return parseWrite(request, path, table);
     }
-    RowParser parser = new RowParser(request, schema.keyColumns());
+    RowParser parser = new RowParser(request, table.sortedDynamic().schema().keyColumns());
     List<Yson[]> keys = parser.parse(false);
     if (request.command() == Command.DELETE_ROWS) {
       return ParsedRows.ofKeys(
@@ -81,7 +81,7 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
   Reply lookup(Request request) {
     Parameters parameters = request.parameters();
     parameters.refuseUnimplemented("versioned", "versioned_read_options", "enable_partial_result");
-    Table table = table(parameters.path());
+    Table table = table(parameters.path()).sortedDynamic();
     Modification keys = request.decodedRows().orElseGet(() -> parseKeys(request, table));
     List<String> names =
         parameters
@@ -118,14 +118,19 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
     return rows(cluster.select(query, limits, readTimestamp(parameters)));
   }
 
-  private static Modification parseWrite(Request request, NodePath path, TableSchema schema) {
+  private static Modification parseWrite(Request request, NodePath path, Table table) {
     Parameters parameters = request.parameters();
+    TableSchema schema = table.schema();
+    check(
+        table.isSorted() || !parameters.flag("update", false),
+        "Cannot use \"update\" mode for ordered tables");
     LockType lockType = parameters.choice("lock_type", LockType.EXCLUSIVE);
     check(
         lockType == LockType.EXCLUSIVE || lockType == LockType.SHARED_WRITE,
         "A write needs the lock type \"exclusive\" or \"shared_write\"");
     boolean aggregate = parameters.flag("aggregate", false);
-    RowParser parser = new RowParser(request, schema.columns());
+    RowParser parser =
+        new RowParser(request, table.isSorted() ? schema.columns() : QueueColumns.writable(schema));
     return new ParsedRows(
         path,
         Kind.WRITE,
@@ -157,7 +162,7 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
 
   private Table table(NodePath path) {
     try {
-      return cluster.cypress().table(path).sortedDynamic();
+      return cluster.cypress().table(path).requireDynamic();
     } catch (Refusal e) {
       throw e.within("Error getting mount info for %s", path);
     }
@@ -172,6 +177,6 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
   }
 
   private static Reply rows(Rowset rows) {
-    return new Reply.Rows(rows, Optional.empty());
+    return new Reply.Rows(rows, Map.of());
   }
 }

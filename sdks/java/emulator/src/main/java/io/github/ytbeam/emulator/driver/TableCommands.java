@@ -55,7 +55,12 @@ record TableCommands(Cypress cypress, MountDelay mountDelay) {
         "Must specify either \"pivot_keys\" or \"tablet_count\"");
     parameters.refuseUnimplemented("enable_slicing");
     return update(
-        parameters, table -> table.reshard(range(parameters, table), newPivots(parameters, table)));
+        parameters,
+        table ->
+            table.isSorted() || parameters.has("pivot_keys") || parameters.flag("uniform", false)
+                ? table.reshard(range(parameters, table), newPivots(parameters, table))
+                : table.reshard(
+                    range(parameters, table), parameters.require("tablet_count", Yson::asLong)));
   }
 
   Reply alter(Parameters parameters) {

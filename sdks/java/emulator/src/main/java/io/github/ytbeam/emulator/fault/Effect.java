@@ -11,6 +11,9 @@ public sealed interface Effect {
   /** Sends only some of the rows, and then an error. */
   record FailLate(YtError error) implements Effect {}
 
+  /** Sends only some of the bytes of the rows, and then closes the connection. */
+  record BreakStream() implements Effect {}
+
   /** Closes the connection without an answer. */
   record Disconnect(boolean afterApplying) implements Effect {}
 

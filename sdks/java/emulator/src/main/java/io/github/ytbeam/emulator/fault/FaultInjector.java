@@ -6,7 +6,6 @@ import io.github.ytbeam.emulator.driver.Driver;
 import io.github.ytbeam.emulator.driver.Reply;
 import io.github.ytbeam.emulator.driver.Request;
 import io.github.ytbeam.emulator.error.Refusal;
-import io.github.ytbeam.emulator.schema.Rowset;
 import io.github.ytbeam.emulator.store.TableChanges;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtError;
@@ -78,9 +77,10 @@ public final class FaultInjector {
       return Optional.of(refuse(driver, request, refuse.error()));
     }
     if (effect instanceof Effect.FailLate late) {
-      Rowset all = ((Reply.Rows) apply(driver, request)).rowset();
-      return Optional.of(
-          new Reply.Rows(all.firstRows(all.rows().size() / 2), Optional.of(late.error())));
+      return Optional.of(new Reply.Failed((Reply.Tabular) apply(driver, request), late.error()));
+    }
+    if (effect instanceof Effect.BreakStream) {
+      return Optional.of(new Reply.Broken((Reply.Tabular) apply(driver, request)));
     }
     if (((Effect.Disconnect) effect).afterApplying()) {
       try {

@@ -12,6 +12,7 @@ import org.apache.hc.core5.http.io.HttpRequestHandler;
 import org.apache.hc.core5.http.io.support.BasicHttpServerExpectationDecorator;
 import org.apache.hc.core5.http.io.support.BasicHttpServerRequestHandler;
 import org.apache.hc.core5.http.protocol.DefaultHttpProcessor;
+import org.apache.hc.core5.http.protocol.HttpContext;
 import org.apache.hc.core5.http.protocol.HttpCoreContext;
 import org.apache.hc.core5.http.protocol.ResponseContent;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class HttpProtocol implements Listener.Protocol {
   private static final Http1Config LIMITS =
       Http1Config.custom().setMaxLineLength(16 << 20).setMaxHeaderCount(1000).build();
+
+  private static final String SOCKET = "socket";
 
   private final HttpService service;
   private final @Nullable SSLContext tls;
@@ -36,6 +39,11 @@ final class HttpProtocol implements Listener.Protocol {
     this.tls = tls;
   }
 
+  /** Returns the socket on which a request came. */
+  static Socket socketOf(HttpContext context) {
+    return (Socket) context.getAttribute(SOCKET);
+  }
+
   static String addressOf(Listener listener, @Nullable SSLContext tls) {
     return scheme(tls) + "://" + listener.hostAndPort();
   }
@@ -47,7 +55,9 @@ final class HttpProtocol implements Listener.Protocol {
       connection.bind(
           tls == null ? socket : tls.getSocketFactory().createSocket(socket, null, true));
       while (connection.isOpen()) {
-        service.handleRequest(connection, HttpCoreContext.create());
+        HttpContext context = HttpCoreContext.create();
+        context.setAttribute(SOCKET, socket);
+        service.handleRequest(connection, context);
       }
     } catch (HttpException notHttp) {
       throw new IOException(notHttp);

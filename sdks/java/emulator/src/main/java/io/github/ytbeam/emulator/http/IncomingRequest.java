@@ -104,6 +104,11 @@ final class IncomingRequest {
         .orElseGet(() -> Format.yson("pretty"));
   }
 
+  /** Returns the format of structured headers, in the request and in its reply. */
+  Format headerFormat() {
+    return header("X-YT-Header-Format").map(YsonParser::parse).map(Format::of).orElse(Format.JSON);
+  }
+
   private boolean isPost() {
     return Method.POST.isSame(request.getMethod());
   }
@@ -119,8 +124,7 @@ final class IncomingRequest {
   }
 
   private Optional<Yson> structuredHeader(String name) {
-    Format format =
-        header("X-YT-Header-Format").map(YsonParser::parse).map(Format::of).orElse(Format.JSON);
+    Format format = headerFormat();
     try {
       return header(name)
           .map(value -> value.getBytes(ISO_8859_1))

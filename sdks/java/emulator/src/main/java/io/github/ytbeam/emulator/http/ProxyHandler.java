@@ -17,6 +17,7 @@ import io.github.ytbeam.emulator.store.Ids;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.io.IOException;
+import java.net.Socket;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +41,7 @@ record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, Pr
     response.setHeader("X-YT-Proxy", self.hostAndPort());
     response.setHeader("X-YT-Request-Id", Ids.REQUEST.next());
     try {
-      route(new IncomingRequest(request), response);
+      route(new IncomingRequest(request), response, HttpProtocol.socketOf(context));
     } catch (Refusal | IllegalArgumentException e) {
       YtError error = Refusal.from(e).error();
       Responses.sendError(response, statusOf(error), error);
@@ -49,7 +50,8 @@ record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, Pr
     }
   }
 
-  private void route(IncomingRequest request, ClassicHttpResponse response) throws IOException {
+  private void route(IncomingRequest request, ClassicHttpResponse response, Socket socket)
+      throws IOException {
     String path = request.path();
     switch (path) {
       case "/ping" -> response.setCode(HttpStatus.SC_OK);
@@ -64,7 +66,7 @@ record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, Pr
                 ? Command.find(path.substring(COMMANDS.length()))
                 : Optional.empty();
         if (command.isPresent()) {
-          admit(command.get(), request, response);
+          admit(command.get(), request, response, socket);
         } else {
           fail(response, HttpStatus.SC_NOT_FOUND, Refusal.notImplemented("%s", path));
         }
@@ -82,7 +84,8 @@ record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, Pr
     return Yson.of(listed.stream().map(proxy -> Yson.of(proxy.hostAndPort())).toList());
   }
 
-  private void admit(Command command, IncomingRequest request, ClassicHttpResponse response)
+  private void admit(
+      Command command, IncomingRequest request, ClassicHttpResponse response, Socket socket)
       throws IOException {
     Parameters parameters = request.parameters();
     shared.log().add(command, addressOf(self), parameters);
@@ -109,7 +112,7 @@ record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, Pr
             .faults()
             .execute(driver, request.toCommand(command, parameters, input.get()))
             .orElseThrow(() -> new ConnectionClosedException("Closed by an injected fault"));
-    Responses.sendReply(response, reply, format, output.get());
+    Responses.sendReply(response, reply, format, request.headerFormat(), output.get(), socket);
     if (command.returnsRows() && request.header("X-YT-Omit-Trailers").isEmpty()) {
       Responses.announceTrailers(response);
     }

@@ -7,6 +7,7 @@ import io.github.ytbeam.emulator.driver.Reply;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonJson;
+import java.io.Closeable;
 import java.io.IOException;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
@@ -41,19 +42,28 @@ final class Responses {
 
   /** Rows go out in chunks, so that an error can follow them in the trailers. */
   static void sendReply(
-      ClassicHttpResponse response, Reply reply, Format format, ContentCoding coding)
+      ClassicHttpResponse response,
+      Reply reply,
+      Format format,
+      Format headerFormat,
+      ContentCoding coding,
+      Closeable connection)
       throws IOException {
     HttpEntity entity =
         new ByteArrayEntity(
             coding.encode(reply.encode(format)),
             ContentType.create(format.mediaType()),
             coding == ContentCoding.IDENTITY ? null : coding.toString(),
-            reply instanceof Reply.Rows);
-    if (reply instanceof Reply.Rows rows) {
-      response.setHeader("X-YT-Response-Parameters", "{}");
-      if (rows.lateError().isPresent()) {
-        entity = HttpEntities.withTrailers(entity, fieldsOf(rows.lateError().get()));
-      }
+            reply instanceof Reply.Tabular);
+    if (reply instanceof Reply.Tabular rows) {
+      response.setHeader(
+          "X-YT-Response-Parameters",
+          new String(headerFormat.writeNode(Yson.of(rows.parameters())), US_ASCII));
+    }
+    if (reply instanceof Reply.Failed failed) {
+      entity = HttpEntities.withTrailers(entity, fieldsOf(failed.error()));
+    } else if (reply instanceof Reply.Broken) {
+      entity = new BrokenEntity(entity, connection);
     }
     response.setEntity(entity);
   }

@@ -7,6 +7,7 @@ import static io.github.ytbeam.protocol.error.ErrorCode.RPC_AUTHENTICATION_ERROR
 import static io.github.ytbeam.protocol.rpc.WireException.check;
 
 import io.github.ytbeam.emulator.driver.Driver;
+import io.github.ytbeam.emulator.driver.Reply;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.proxy.ProxyContext;
 import io.github.ytbeam.messages.AbortTransactionRequest;
@@ -63,7 +64,11 @@ record ApiService(String address, Driver driver, ProxyContext shared) {
     Call call = callOf(exchange);
     shared.log().add(call.command(), address, call.parameters());
     authenticate(exchange.header().getCredentials());
-    return shared.faults().execute(driver, call.toRequest()).map(call::answer);
+    return shared
+        .faults()
+        .execute(driver, call.toRequest())
+        .filter(reply -> !(reply instanceof Reply.Broken))
+        .map(call::answer);
   }
 
   private static Call callOf(Exchange exchange) throws IOException {

@@ -60,7 +60,8 @@ final class Descriptors {
   }
 
   static WireSchema of(TableSchema table) {
-    WireSchema.Builder schema = WireSchema.newBuilder().setStrict(true).setUniqueKeys(true);
+    WireSchema.Builder schema =
+        WireSchema.newBuilder().setStrict(true).setUniqueKeys(!table.keyColumns().isEmpty());
     for (Column column : table.columns()) {
       WireSchema.Column.Builder wire = column(column.name(), column.type());
       Optional.ofNullable(column.lock()).ifPresent(wire::setLock);

@@ -2,6 +2,7 @@ package io.github.ytbeam.emulator.rpc;
 
 import io.github.ytbeam.emulator.driver.Command;
 import io.github.ytbeam.emulator.driver.Reply;
+import io.github.ytbeam.emulator.schema.QueueColumns;
 import io.github.ytbeam.emulator.store.Ids;
 import io.github.ytbeam.emulator.store.Table;
 import io.github.ytbeam.emulator.store.Tablets;
@@ -43,12 +44,17 @@ final class MountInfo {
     // A chaos table has no tablets, and its replicas are in its replication card.
     if (table.role().hasTablets()) {
       for (Tablets.Tablet tablet : table.tablets().all()) {
-        List<Yson> pivot = table.tablets().pivots().keys().get(info.getTabletsCount());
+        int index = info.getTabletsCount();
+        // An ordered table's tablets have their indexes as pivots, the first one too.
+        ByteString pivot =
+            table.isSorted()
+                ? encodeKey(table.tablets().pivots().keys().get(index), table.schema())
+                : encodeKey(List.of(Yson.of(index)), QueueColumns.readable(table.schema()));
         info.addTabletsBuilder()
             .setTabletId(idOf(tablet.id()))
             .setMountRevision(1)
             .setState(codeOf(tablet.state()))
-            .setPivotKey(encodeKey(pivot, table.schema()));
+            .setPivotKey(pivot);
       }
       role.getOrDefault("replicas", Yson.of(Map.of()))
           .asMap()

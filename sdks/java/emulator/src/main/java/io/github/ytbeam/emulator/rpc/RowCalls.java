@@ -166,11 +166,10 @@ final class RowCalls {
   }
 
   private static Answer rows(Reply reply) {
-    Reply.Rows result = (Reply.Rows) reply;
-    if (result.lateError().isPresent()) {
-      throw new Refusal(result.lateError().get());
+    if (reply instanceof Reply.Failed failed) {
+      throw new Refusal(failed.error());
     }
-    Rowset rowset = result.rowset();
+    Rowset rowset = ((Reply.Rows) reply).rowset();
     List<ValueType> types =
         rowset.columns().stream().map(column -> column.type().valueType()).toList();
     byte[] bytes = WireRowset.write(rowset.rows().stream().map(row -> encode(row, types)).toList());

@@ -42,23 +42,23 @@ public record Rowset(List<Member> columns, List<Yson[]> rows) {
             .toList());
   }
 
-  public Rowset firstRows(int count) {
-    return new Rowset(columns, rows.subList(0, count));
-  }
-
   /** Returns a view of the rows as clients get them: maps, or the entity for a missing row. */
   public List<Yson> toYson() {
     return Lists.transform(rows, this::toYson);
   }
 
   private Yson toYson(Yson[] row) {
-    if (row.length == 0) {
-      return Yson.entity();
-    }
+    return row.length == 0 ? Yson.entity() : toMap(columns, row);
+  }
+
+  /** Returns a row as clients get it, without the columns for which it holds a Java null. */
+  public static Yson toMap(List<Member> columns, Yson[] row) {
     Map<String, Yson> values = new LinkedHashMap<>();
     for (int i = 0; i < row.length; i++) {
-      Member column = columns.get(i);
-      values.put(column.name(), ComplexValues.toNamed(column.type(), row[i].withoutAttributes()));
+      if (row[i] != null) {
+        Member column = columns.get(i);
+        values.put(column.name(), ComplexValues.toNamed(column.type(), row[i].withoutAttributes()));
+      }
     }
     return Yson.of(values);
   }

@@ -91,6 +91,9 @@ public final class SchemaRules {
     if (sorted && column.name().startsWith("$")) {
       throw Refusal.notImplemented("system columns in sorted tables");
     }
+    if (column.name().startsWith("$")) {
+      QueueColumns.checkDeclared(column);
+    }
     check(Types.depth(column.type()) <= MAX_TYPE_DEPTH, "Type exceeds the depth limit");
     checkType(column.type());
     check(

@@ -5,6 +5,8 @@ import com.google.common.collect.ListMultimap;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.query.Query;
 import io.github.ytbeam.emulator.query.Selection;
+import io.github.ytbeam.emulator.query.ValueSpan;
+import io.github.ytbeam.emulator.schema.QueueColumns;
 import io.github.ytbeam.emulator.schema.Rowset;
 import io.github.ytbeam.emulator.store.Tablets.State;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -19,13 +21,25 @@ public final class Cluster {
   /** The timestamp that asks for the latest committed state. */
   public static final long LATEST = 0x3fffffffffffff01L;
 
-  private final Cypress cypress = new Cypress();
+  private final String name;
+  private final Cypress cypress;
+  private final Consumers consumers = new Consumers(this);
   private final Consumer<List<TableChanges>> onCommit;
   private final MountDelay mountDelay = new MountDelay();
 
   /** Creates an empty cluster that reports each commit, in order. */
-  public Cluster(Consumer<List<TableChanges>> onCommit) {
+  public Cluster(String name, Consumer<List<TableChanges>> onCommit) {
+    this.name = name;
+    this.cypress = new Cypress(name);
     this.onCommit = onCommit;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Consumers consumers() {
+    return consumers;
   }
 
   public Cypress cypress() {
@@ -50,7 +64,7 @@ public final class Cluster {
     Map<String, Table> tables = new LinkedHashMap<>();
     ListMultimap<String, Modification> byTable = ArrayListMultimap.create();
     for (Modification modification : modifications) {
-      Table table = cypress.table(modification.path()).sortedDynamic();
+      Table table = cypress.table(modification.path()).requireDynamic();
       tables.put(table.id(), table);
       byTable.put(table.id(), modification);
     }
@@ -98,8 +112,12 @@ public final class Cluster {
   }
 
   public Rowset select(Query query, Selection.Limits limits, long timestamp) {
-    Table table = serving(cypress.table(NodePath.parse(query.table())).sortedDynamic(), timestamp);
+    Table table = serving(cypress.table(NodePath.parse(query.table())).requireDynamic(), timestamp);
     table.checkAllReadable();
+    if (!table.isSorted()) {
+      return new Selection(query, QueueColumns.readable(table.schema()), limits)
+          .run(tablets -> table.queue().scan(tablets).stream());
+    }
     table.checkRetains(timestamp);
     long snapshot = snapshotAt(timestamp);
     return new Selection(query, table.schema(), limits)
@@ -109,8 +127,10 @@ public final class Cluster {
   /** Returns all the committed rows of a table, mounted or not. */
   public Rowset dump(NodePath path) {
     long snapshot = generateTimestamp();
-    Table table = cypress.table(path).sortedDynamic().holderOfRows(LATEST);
-    return Rowset.of(table.schema(), table.rows().scan(snapshot));
+    Table table = cypress.table(path).requireDynamic().holderOfRows(LATEST);
+    return table.isSorted()
+        ? Rowset.of(table.schema(), table.rows().scan(snapshot))
+        : Rowset.of(QueueColumns.readable(table.schema()), table.queue().scan(ValueSpan.ALL));
   }
 
   void report(List<TableChanges> commit) {

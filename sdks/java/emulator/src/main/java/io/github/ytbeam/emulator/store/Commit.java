@@ -46,7 +46,8 @@ final class Commit {
     long timestamp = SharedClock.next();
     byCluster.forEach(
         (cluster, tables) -> {
-          tables.forEach(table -> table.apply(timestamp));
+          tables.forEach(
+              table -> table.apply(timestamp, transaction.queueStamp().orElse(timestamp)));
           cluster.report(tables);
         });
     toLog.forEach((set, requests) -> set.append(requests, timestamp));

@@ -27,11 +27,17 @@ public final class Cypress {
   private final Node root = new Node(Node.MAP, null, "");
   private final Map<String, Node> byId = new HashMap<>();
 
-  Cypress() {
+  Cypress(String clusterName) {
     byId.put(root.id, root);
     for (String name : List.of("home", "sys", "tmp")) {
       attach(new Node(Node.MAP, root, name));
     }
+    set(NodePath.parse("//sys/@cluster_name"), Yson.of(clusterName), false, false);
+    set(
+        NodePath.parse("//sys/@cluster_connection"),
+        Yson.of(Map.of("cluster_name", Yson.of(clusterName))),
+        false,
+        false);
   }
 
   /** Creates a map node or a table, and returns its id. */
@@ -136,6 +142,8 @@ public final class Cypress {
       String name = wholeAttribute(path);
       if (node.table != null && name.equals("atomicity")) {
         node.table = node.table.withAtomicity(value);
+      } else if (node.table != null && name.equals("commit_ordering")) {
+        node.table = node.table.withCommitOrdering(value);
       } else {
         node.checkSettable(name);
         node.userAttributes.put(name, value);

@@ -53,7 +53,7 @@ public record ParsedRows(
     deltaColumns.forEach(name -> validator.markDelta(validator.positionOf(name), deltas));
     List<RowChange> changes = new ArrayList<>(rows.size());
     for (Yson[] sent : rows) {
-      Yson[] values = new Yson[table.schema().columns().size()];
+      Yson[] values = validator.newRow();
       for (int i = 0; i < sent.length; i++) {
         values[positions[i]] = sent[i];
       }

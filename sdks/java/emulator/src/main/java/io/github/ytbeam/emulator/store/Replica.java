@@ -61,7 +61,7 @@ public final class Replica implements Role {
         ReplicaSet.Entry entry = set.entry(appliedEntries);
         TableChanges changes = TableChanges.validate(table(), entry.requests());
         changes.checkMounted();
-        changes.apply(entry.timestamp());
+        changes.apply(entry.timestamp(), entry.timestamp());
         cluster.report(List.of(changes));
         advance();
       }

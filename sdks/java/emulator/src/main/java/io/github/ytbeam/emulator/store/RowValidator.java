@@ -6,8 +6,10 @@ import static io.github.ytbeam.protocol.error.ErrorCode.ROW_WEIGHT_LIMIT_EXCEEDE
 import static io.github.ytbeam.protocol.error.ErrorCode.TOO_MANY_VALUES_IN_ROW;
 
 import io.github.ytbeam.emulator.error.Refusal;
+import io.github.ytbeam.emulator.schema.QueueColumns;
 import io.github.ytbeam.emulator.schema.ValueRules;
 import io.github.ytbeam.emulator.store.Modification.Kind;
+import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.RowLimits;
 import io.github.ytbeam.protocol.schema.TableSchema;
@@ -15,6 +17,7 @@ import io.github.ytbeam.protocol.yson.Yson;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the rows of one request against a table, computes their keys and finds their tablets. */
 final class RowValidator {
@@ -28,6 +31,7 @@ final class RowValidator {
   private final LockType lockType;
   private final int[] columnLocks;
   private final int requestLocks;
+  private int defaultTablet = -1;
 
   /** Prepares for rows that hold these lock groups, besides those of their columns. */
   RowValidator(Table table, LockType lockType, List<String> lockGroups) {
@@ -41,11 +45,27 @@ final class RowValidator {
     this.requestLocks = lockGroups.stream().mapToInt(this::lockOf).reduce(0, (a, b) -> a | b);
   }
 
+  /** Returns a row with no values: a slot for each column, and in a queue one for the tablet. */
+  Yson[] newRow() {
+    return new Yson[schema.columns().size() + (table.isSorted() ? 0 : 1)];
+  }
+
+  Column columnAt(int position) {
+    return position < schema.columns().size()
+        ? schema.columns().get(position)
+        : QueueColumns.TABLET_INDEX;
+  }
+
   /** Returns the position of a column that a client may send. */
   int positionOf(String column) {
+    if (!table.isSorted() && column.equals(QueueColumns.TABLET_INDEX.name())) {
+      return schema.columns().size();
+    }
     int position = schema.indexOf(column);
     check(
-        position >= 0 && !schema.columns().get(position).isComputed(),
+        position >= 0
+            && !columnAt(position).isComputed()
+            && !QueueColumns.isSetByServer(columnAt(position)),
         "Unexpected column \"%s\"",
         column);
     return position;
@@ -53,7 +73,7 @@ final class RowValidator {
 
   /** Notes that a column's value is to be folded into the stored one. */
   void markDelta(int position, BitSet deltas) {
-    Column column = schema.columns().get(position);
+    Column column = columnAt(position);
     check(
         column.aggregate() != null,
         "\"aggregate\" flag is set for value in column \"%s\" which is not aggregating",
@@ -61,12 +81,18 @@ final class RowValidator {
     deltas.set(position);
   }
 
-  /** Takes over values in the schema's order, with a Java null for a column that was not sent. */
+  /** Takes over a {@link #newRow}, with a Java null for a column that was not sent. */
   RowChange validate(Kind kind, Yson[] values, BitSet deltas) {
+    if (kind != Kind.WRITE && !table.isSorted()) {
+      throw Refusal.of(
+          ErrorCode.TABLE_MUST_BE_SORTED,
+          "Cannot perform deletes in a non-sorted table %s",
+          table.path());
+    }
     int locks = kind == Kind.DELETE ? PRIMARY_LOCK : requestLocks;
     int count = 0;
     long weight = 1;
-    for (int i = 0; i < values.length; i++) {
+    for (int i = 0; i < schema.columns().size(); i++) {
       if (values[i] != null) {
         Column column = schema.columns().get(i);
         weight += ValueRules.validate(column, values[i]);
@@ -79,6 +105,18 @@ final class RowValidator {
     }
     checkSize(count, weight);
     checkComplete(kind, values);
+    if (!table.isSorted()) {
+      int width = schema.columns().size();
+      return new RowChange(
+          kind,
+          List.of(),
+          tabletOf(values[width]),
+          Arrays.asList(values).subList(0, width),
+          deltas,
+          lockType,
+          locks,
+          weight);
+    }
     check(kind != Kind.WRITE || locks != 0, "At least one non-key column must be specified");
     Yson[] slots = Arrays.copyOf(values, schema.keyColumns().size());
     table.layout().computedKeys().fill(slots);
@@ -93,6 +131,24 @@ final class RowValidator {
         lockType,
         locks,
         weight);
+  }
+
+  /** The rows of a request that name no tablet all go to one that is picked at random. */
+  private int tabletOf(@Nullable Yson named) {
+    if (named == null || named.isEntity()) {
+      if (defaultTablet < 0) {
+        defaultTablet = table.randomMountedTablet();
+      }
+      return defaultTablet;
+    }
+    ValueRules.validate(QueueColumns.TABLET_INDEX, named);
+    int last = table.tablets().whole().last();
+    check(
+        named.asLong() >= 0 && named.asLong() <= last,
+        "Invalid tablet index: actual %d, expected in range [0, %d]",
+        named.asLong(),
+        last);
+    return (int) named.asLong();
   }
 
   private static void checkSize(int count, long weight) {
@@ -113,9 +169,9 @@ final class RowValidator {
   }
 
   private void checkComplete(Kind kind, Yson[] values) {
-    for (int i = 0; i < values.length; i++) {
+    for (int i = 0; i < schema.columns().size(); i++) {
       Column column = schema.columns().get(i);
-      if (values[i] != null || column.isComputed()) {
+      if (values[i] != null || column.isComputed() || QueueColumns.isSetByServer(column)) {
         continue;
       }
       check(!column.isKey(), "Missing key column \"%s\"", column.name());

@@ -20,9 +20,14 @@ final class SharedClock {
   /** Returns a new timestamp. Every commit with a lower one is complete. */
   static long next() {
     synchronized (LOCK) {
-      last = Math.max(last + 1, Instant.now().getEpochSecond() << COUNTER_BITS);
+      last = Math.max(last + 1, firstOf(Instant.now()));
       return last;
     }
+  }
+
+  /** Returns the first timestamp of an instant's second. */
+  static long firstOf(Instant instant) {
+    return instant.getEpochSecond() << COUNTER_BITS;
   }
 
   static Duration since(long timestamp) {

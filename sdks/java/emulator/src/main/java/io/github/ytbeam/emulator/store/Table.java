@@ -19,22 +19,27 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 
 /**
- * A table at one moment. Only its rows change; any other change makes a new {@code Table}. Static
- * and ordered tables have metadata and no rows.
+ * A table at one moment. Only its rows change; any other change makes a new {@code Table}. A sorted
+ * dynamic table keeps them in {@code rows}, and an ordered one in {@code queue}.
  */
 public record Table(
     String id,
     String path,
     boolean dynamic,
     Atomicity atomicity,
+    String commitOrdering,
     Layout layout,
     Tablets tablets,
     SortedRows rows,
+    OrderedRows queue,
     Role role) {
   static final ImmutableSet<String> CREATION_ATTRIBUTES =
-      ImmutableSet.of("dynamic", "schema", "atomicity", "pivot_keys");
+      ImmutableSet.of(
+          "dynamic", "schema", "atomicity", "commit_ordering", "pivot_keys", "tablet_count");
 
   /**
    * A valid schema, and what follows from it.
@@ -62,9 +67,7 @@ public record Table(
   static Table create(String id, String path, Map<String, Yson> attributes, Role role) {
     boolean dynamic = attributes.getOrDefault("dynamic", Yson.of(false)).asBoolean();
     check(!dynamic || attributes.containsKey("schema"), "A dynamic table must have a \"schema\"");
-    if (attributes.containsKey("tablet_count")) {
-      throw Refusal.notImplemented("\"tablet_count\" at creation; give \"pivot_keys\"");
-    }
+
     Yson weak = Yson.of(List.of()).withAttributes(Map.of("strict", Yson.of(false)));
     Layout layout = Layout.of(attributes.getOrDefault("schema", weak), dynamic);
     Table table =
@@ -73,12 +76,23 @@ public record Table(
             path,
             dynamic,
             Atomicity.FULL,
+            role.nodeType().equals(Node.TABLE) ? "weak" : "strong",
             layout,
             Tablets.one(),
             new SortedRows(layout.schema()),
+            new OrderedRows(layout.schema()),
             role);
     if (attributes.containsKey("atomicity")) {
       table = table.withAtomicity(attributes.get("atomicity"));
+    }
+    if (attributes.containsKey("commit_ordering")) {
+      table = table.withCommitOrdering(attributes.get("commit_ordering"));
+    }
+    if (attributes.containsKey("tablet_count")) {
+      if (table.isSorted()) {
+        throw Refusal.notImplemented("\"tablet_count\" at creation; give \"pivot_keys\"");
+      }
+      table = table.reshard(table.tablets.whole(), attributes.get("tablet_count").asLong());
     }
     Yson pivots = attributes.get("pivot_keys");
     return pivots == null
@@ -93,7 +107,8 @@ public record Table(
   public Table withTablets(Tablets changed) {
     check(dynamic, "Table %s is not dynamic", path);
     checkHasTablets();
-    return new Table(id, path, dynamic, atomicity, layout, changed, rows, role);
+    return new Table(
+        id, path, dynamic, atomicity, commitOrdering, layout, changed, rows, queue, role);
   }
 
   /** Returns this table with every tablet mounted, at once. */
@@ -109,6 +124,22 @@ public record Table(
     return sortedDynamic().withTablets(tablets.reshard(range, pivots, schema()));
   }
 
+  /** Changes the number of an ordered table's tablets in a range. */
+  public Table reshard(Tablets.Range range, long count) {
+    Tablets changed = orderedDynamic().tablets.resize(range, count);
+    return new Table(
+        id,
+        path,
+        dynamic,
+        atomicity,
+        commitOrdering,
+        layout,
+        changed,
+        rows,
+        queue.reshard(range, (int) count),
+        role);
+  }
+
   public Table withSchema(Yson declared) {
     tablets.checkUnmounted(tablets.whole(), "change table schema");
     Layout changed = Layout.of(declared, dynamic);
@@ -116,16 +147,35 @@ public record Table(
       SchemaChange.validate(schema(), changed.schema());
     }
     return new Table(
-        id, path, dynamic, atomicity, changed, tablets, rows.rewrite(changed.schema()), role);
+        id,
+        path,
+        dynamic,
+        atomicity,
+        commitOrdering,
+        changed,
+        tablets,
+        rows.rewrite(changed.schema()),
+        queue.rewrite(changed.schema()),
+        role);
   }
 
-  /** Returns this table if it can hold rows. */
-  public Table sortedDynamic() {
+  public Table requireDynamic() {
     check(dynamic, "Table %s is not dynamic", path);
-    if (!isSorted()) {
-      throw Refusal.notImplemented("rows and pivots of ordered tables, such as %s", path);
-    }
     return this;
+  }
+
+  public Table sortedDynamic() {
+    check(requireDynamic().isSorted(), "Table %s is not sorted", path);
+    return this;
+  }
+
+  public Table orderedDynamic() {
+    check(!requireDynamic().isSorted(), "Table %s is not ordered", path);
+    return this;
+  }
+
+  public boolean isSorted() {
+    return !schema().keyColumns().isEmpty();
   }
 
   public void checkHasTablets() {
@@ -148,7 +198,28 @@ public record Table(
             .filter(each -> each.toString().equals(name.asString()))
             .findFirst()
             .orElseThrow(() -> Refusal.of("Invalid atomicity \"%s\"", name.asString()));
-    return new Table(id, path, dynamic, changed, layout, tablets, rows, role);
+    return new Table(
+        id, path, dynamic, changed, commitOrdering, layout, tablets, rows, queue, role);
+  }
+
+  /** Commits are applied one at a time, so the rows land in order under either mode. */
+  Table withCommitOrdering(Yson name) {
+    checkHasTablets();
+    tablets.checkUnmounted(tablets.whole(), "change table commit ordering mode");
+    String mode = name.asString();
+    check(mode.equals("weak") || mode.equals("strong"), "Invalid commit ordering \"%s\"", mode);
+    return new Table(id, path, dynamic, atomicity, mode, layout, tablets, rows, queue, role);
+  }
+
+  int randomMountedTablet() {
+    int[] mounted =
+        IntStream.range(0, tablets.all().size())
+            .filter(i -> tablets.all().get(i).state() == State.MOUNTED)
+            .toArray();
+    if (mounted.length == 0) {
+      throw Refusal.of(TABLET_NOT_MOUNTED, "Table %s has no mounted tablets", path);
+    }
+    return mounted[ThreadLocalRandom.current().nextInt(mounted.length)];
   }
 
   /** Checks that a tablet serves at least as much as one in the {@code needed} state does. */
@@ -197,6 +268,7 @@ public record Table(
   private Map<String, Yson> storageAttributes() {
     Map<String, Yson> attributes = new LinkedHashMap<>();
     attributes.put("atomicity", Yson.of(atomicity.toString()));
+    attributes.put("commit_ordering", Yson.of(commitOrdering));
     if (isSorted()) {
       attributes.put(
           "key_columns",
@@ -212,9 +284,5 @@ public record Table(
       }
     }
     return attributes;
-  }
-
-  private boolean isSorted() {
-    return !schema().keyColumns().isEmpty();
   }
 }

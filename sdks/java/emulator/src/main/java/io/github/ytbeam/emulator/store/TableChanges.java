@@ -26,7 +26,7 @@ public record TableChanges(Table table, List<Modification> requests, List<RowCha
       changes.stream()
           .collect(groupingBy(RowChange::tablet))
           .values()
-          .forEach(TableChanges::checkRowCount);
+          .forEach(oneTablet -> checkRowCount(table, oneTablet));
     }
     return new TableChanges(table, requests, changes);
   }
@@ -39,7 +39,7 @@ public record TableChanges(Table table, List<Modification> requests, List<RowCha
           "Invalid atomicity mode: \"%s\" instead of \"%s\"",
           transaction.atomicity(),
           table.atomicity());
-      if (transaction.atomicity() == Atomicity.FULL) {
+      if (transaction.atomicity() == Atomicity.FULL && table.isSorted()) {
         OptionalLong winner = table.rows().findConflict(change, transaction.startTimestamp());
         if (winner.isPresent()) {
           throw conflict(change, transaction, winner.getAsLong());
@@ -53,8 +53,10 @@ public record TableChanges(Table table, List<Modification> requests, List<RowCha
   }
 
   /** A log keeps no rows, so it never finds a conflict. Only its data replicas do. */
-  void apply(long timestamp) {
-    if (table.role().nodeType().equals(Node.TABLE)) {
+  void apply(long timestamp, long queueStamp) {
+    if (!table.isSorted()) {
+      changes.forEach(change -> table.queue().append(change, timestamp, queueStamp));
+    } else if (table.role().nodeType().equals(Node.TABLE)) {
       changes.forEach(change -> table.rows().apply(change, timestamp));
     }
   }
@@ -72,8 +74,12 @@ public record TableChanges(Table table, List<Modification> requests, List<RowCha
         .with("winner_transaction_commit_timestamp", Yson.unsigned(winner));
   }
 
-  private static void checkRowCount(List<RowChange> oneTablet) {
-    if (oneTablet.stream().map(RowChange::key).distinct().count() > MAX_ROWS_PER_TABLET) {
+  private static void checkRowCount(Table table, List<RowChange> oneTablet) {
+    long rows =
+        table.isSorted()
+            ? oneTablet.stream().map(RowChange::key).distinct().count()
+            : oneTablet.size();
+    if (rows > MAX_ROWS_PER_TABLET) {
       throw Refusal.of(TOO_MANY_ROWS_IN_TRANSACTION, "Transaction affects too many rows")
           .with("limit", Yson.of(MAX_ROWS_PER_TABLET));
     }

@@ -21,6 +21,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The tablets of a table: where each one starts, and whether it serves. Immutable. */
 public record Tablets(Pivots pivots, List<Tablet> all) {
@@ -123,6 +125,19 @@ public record Tablets(Pivots pivots, List<Tablet> all) {
     List<Tablet> tablets = splice(all, range, keys.stream().map(key -> Tablet.create()).toList());
     check(tablets.size() <= MAX_COUNT, "Tablet count cannot exceed the limit of %d", MAX_COUNT);
     return new Tablets(new Pivots(splice(pivots.keys(), range, keys)), tablets);
+  }
+
+  /** Replaces unmounted tablets of an ordered table, whose pivots are just their indexes. */
+  Tablets resize(Range range, long count) {
+    checkUnmounted(range, "reshard the table");
+    check(count > 0, "Tablet count must be positive");
+    long others = all.size() - (range.last() + 1L - range.first());
+    check(count <= MAX_COUNT - others, "Tablet count cannot exceed the limit of %d", MAX_COUNT);
+    List<Tablet> tablets =
+        splice(all, range, Stream.generate(Tablet::create).limit(count).toList());
+    List<List<Yson>> indexes = new ArrayList<>(Pivots.ONE_TABLET.keys());
+    IntStream.range(1, tablets.size()).forEach(index -> indexes.add(List.of(Yson.of(index))));
+    return new Tablets(new Pivots(indexes), tablets);
   }
 
   void checkUnmounted(Range range, String action) {

@@ -1,13 +1,16 @@
 package io.github.ytbeam.emulator.store;
 
+import static io.github.ytbeam.emulator.error.Refusal.check;
 import static io.github.ytbeam.protocol.error.ErrorCode.INVALID_TRANSACTION_STATE;
 import static io.github.ytbeam.protocol.error.ErrorCode.PROTOCOL_ERROR;
 
 import io.github.ytbeam.emulator.error.Refusal;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /** A tablet transaction: a snapshot to read from, and the rows that wait for its commit. */
 public final class Transaction {
@@ -29,6 +32,7 @@ public final class Transaction {
   private final List<Modification> modifications = new ArrayList<>();
   private final Map<Long, Sequence> sequences = new HashMap<>();
   private State state = State.ACTIVE;
+  private OptionalLong queueStamp = OptionalLong.empty();
 
   Transaction(Atomicity atomicity, long startTimestamp) {
     this.id =
@@ -75,6 +79,19 @@ public final class Transaction {
       }
     }
     return List.copyOf(modifications);
+  }
+
+  /** Gives the rows for queues this second as their {@code $timestamp}, and not the commit's. */
+  public synchronized void backdate(Instant committedAt) {
+    check(
+        committedAt.getEpochSecond() >= 0 && committedAt.getEpochSecond() < 1L << Integer.SIZE,
+        "A timestamp cannot hold the time %s",
+        committedAt);
+    queueStamp = OptionalLong.of(SharedClock.firstOf(committedAt));
+  }
+
+  synchronized OptionalLong queueStamp() {
+    return queueStamp;
   }
 
   /** From here on, neither the client nor the lease can stop the commit. */

@@ -36,19 +36,19 @@ public record WireRows(
   @Override
   public List<RowChange> validate(Table table) {
     RowValidator validator = new RowValidator(table, LockType.EXCLUSIVE, List.of());
-    List<Column> columns = table.schema().columns();
+
     int[] positions = new int[names.size()];
     Arrays.fill(positions, UNRESOLVED);
     List<RowChange> changes = new ArrayList<>(rows.size());
     for (Optional<List<WireValue>> row : rows) {
-      Yson[] values = new Yson[columns.size()];
+      Yson[] values = validator.newRow();
       BitSet deltas = new BitSet(0);
       for (WireValue value : row.orElseThrow(() -> Refusal.of("Row cannot be null"))) {
         int position = positionOf(value.id(), positions, validator);
         if (values[position] != null) {
-          throw duplicate(columns.get(position));
+          throw duplicate(validator.columnAt(position));
         }
-        values[position] = ValueRules.fromWire(columns.get(position), value);
+        values[position] = ValueRules.fromWire(validator.columnAt(position), value);
         if (value.aggregate()) {
           validator.markDelta(position, deltas);
         }
