@@ -3,6 +3,7 @@ package io.github.ytbeam.emulator;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Lists;
 import io.github.ytbeam.emulator.driver.Command;
 import io.github.ytbeam.emulator.driver.Driver;
 import io.github.ytbeam.emulator.driver.Format;
@@ -10,8 +11,11 @@ import io.github.ytbeam.emulator.driver.Parameters;
 import io.github.ytbeam.emulator.driver.Reply;
 import io.github.ytbeam.emulator.driver.Request;
 import io.github.ytbeam.emulator.error.Refusal;
+import io.github.ytbeam.emulator.schema.LazyLists;
+import io.github.ytbeam.emulator.statictable.Contents;
 import io.github.ytbeam.emulator.store.Cluster;
 import io.github.ytbeam.emulator.store.Consumers;
+import io.github.ytbeam.emulator.store.Cypress;
 import io.github.ytbeam.emulator.store.NodePath;
 import io.github.ytbeam.emulator.store.Queues;
 import io.github.ytbeam.emulator.store.ReplicaSet;
@@ -23,6 +27,7 @@ import io.github.ytbeam.protocol.yson.Yson;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Does the work of {@link YtEmulator}'s methods on tables, in process and past all faults. */
@@ -64,6 +69,12 @@ record Fixtures(Cluster cluster, Driver driver) {
     mount(path);
   }
 
+  void createStatic(String path, Yson schema) {
+    execute(
+        Command.CREATE,
+        creation(path, "table").with("attributes", Yson.of(Map.of("schema", schema))));
+  }
+
   void createConsumer(String consumerPath, String queuePath) {
     execute(
         Command.CREATE,
@@ -81,7 +92,13 @@ record Fixtures(Cluster cluster, Driver driver) {
   }
 
   void createWithReplicas(String path, Yson schema, ReplicaSet replicas) {
-    run(() -> cluster.cypress().createMounted(NodePath.parse(path), schema, replicas));
+    run(
+        () ->
+            cluster
+                .cypress()
+                .edit(
+                    Cypress.Access.PLAIN,
+                    tree -> tree.createMounted(NodePath.parse(path), schema, replicas)));
   }
 
   Map<Integer, Long> consumerOffsets(String consumerPath, String queuePath) {
@@ -113,7 +130,11 @@ record Fixtures(Cluster cluster, Driver driver) {
   }
 
   void insert(String path, String rows) {
-    Request request = insertion(path, rows);
+    Yson appending = Yson.of(path).withAttributes(Map.of("append", Yson.of(true)));
+    Request request =
+        table(path).dynamic()
+            ? insertion(path, rows)
+            : request(Command.WRITE_TABLE, Yson.of(Map.of("path", appending)), rows);
     run(() -> driver.execute(request, () -> {}));
   }
 
@@ -127,7 +148,9 @@ record Fixtures(Cluster cluster, Driver driver) {
   }
 
   List<Map<String, Object>> read(String path) {
-    return JavaValues.of(call(() -> cluster.dump(NodePath.parse(path))));
+    return contents(path)
+        .map(contents -> LazyLists.concat(Lists.transform(contents.rows(), JavaValues::of)))
+        .orElseGet(() -> JavaValues.of(call(() -> cluster.dump(NodePath.parse(path)))));
   }
 
   List<String> list(String path) {
@@ -137,8 +160,12 @@ record Fixtures(Cluster cluster, Driver driver) {
 
   YtRowTally discardRows(String path) {
     Table table = table(path);
-    YtRowTally tally = new YtRowTally(table.schema());
-    if (table.isSorted()) {
+    YtRowTally tally =
+        new YtRowTally(
+            contents(path).map(contents -> contents.schema().table()).orElse(table.schema()));
+    if (!table.dynamic()) {
+      cluster.cypress().divert(NodePath.parse(path), tally::addValues);
+    } else if (table.isSorted()) {
       table.rows().divertTo(tally::add);
     } else {
       table.queue().divertTo(tally::add);
@@ -152,6 +179,14 @@ record Fixtures(Cluster cluster, Driver driver) {
 
   Reply execute(Command command, Yson parameters) {
     return call(() -> driver.execute(request(command, parameters, ""), () -> {}));
+  }
+
+  private Optional<Contents> contents(String path) {
+    return call(
+        () ->
+            cluster
+                .cypress()
+                .read(Cypress.Access.PLAIN, tree -> tree.contents(NodePath.parse(path))));
   }
 
   private Request insertion(String path, String rows) {

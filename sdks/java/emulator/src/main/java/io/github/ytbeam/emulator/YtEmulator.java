@@ -141,6 +141,21 @@ public final class YtEmulator implements AutoCloseable {
     fixtures.trim(path, tablet, trimmedRowCount);
   }
 
+  /** Creates an empty static table with a schema, and creates its missing parents. */
+  public void createStaticTable(String path, String ysonSchema) {
+    fixtures.createStatic(path, YsonParser.parse(ysonSchema));
+  }
+
+  /** Returns the number of master transactions that have not ended, nested ones included. */
+  public int openMasterTransactions() {
+    return cluster.cypress().transactions().count();
+  }
+
+  /** Aborts the master transactions, as if every timeout had passed. */
+  public void expireMasterTransactions() {
+    cluster.cypress().transactions().expireAll();
+  }
+
   /** Returns the names in a directory, sorted. */
   public List<String> list(String path) {
     return fixtures.list(path);

@@ -7,6 +7,7 @@ import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What has been committed to a table since {@link YtEmulator#discardRows}. */
 public final class YtRowTally {
@@ -31,11 +32,17 @@ public final class YtRowTally {
     return checksum;
   }
 
-  synchronized void add(RowChange change) {
-    List<Yson> sent = new ArrayList<>(schema.columns().size());
-    for (int i = 0; i < schema.columns().size(); i++) {
-      Yson value = change.value(i);
-      if (value != null && !schema.columns().get(i).isComputed()) {
+  void add(RowChange change) {
+    addValues(change.values());
+  }
+
+  /** Takes values in the schema's order, and after them those of any undeclared columns. */
+  synchronized void addValues(List<@Nullable Yson> values) {
+    List<Yson> sent = new ArrayList<>(values.size());
+    for (int i = 0; i < values.size(); i++) {
+      Yson value = values.get(i);
+      if (value != null
+          && (i >= schema.columns().size() || !schema.columns().get(i).isComputed())) {
         boolean nested =
             value instanceof Yson.ListNode
                 || value instanceof Yson.MapNode

@@ -68,7 +68,7 @@ public class ConsumersTest {
   }
 
   @Test
-  public void pullingAndAdvancingNeedARegistration() {
+  public void pullingNeedsARegistrationAndAdvancingDoesNot() {
     assertEquals(
         YsonParser.parse(
             """
@@ -79,7 +79,7 @@ public class ConsumersTest {
     yt.http.call("unregister_queue_consumer", BOTH).assertOk();
     assertEquals(List.of(), yt.http.call("list_queue_consumer_registrations", "").node().asList());
     yt.http.call("pull_queue_consumer", PARTITION).assertFails(901, "is not registered");
-    advance("new_offset=1").assertFails(901, "is not registered");
+    advance("new_offset=1").assertOk();
   }
 
   @Test

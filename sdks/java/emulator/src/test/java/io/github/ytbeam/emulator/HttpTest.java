@@ -130,9 +130,9 @@ public class HttpTest {
 
   @Test
   public void badAndUnimplementedRequestsAreNamed() {
-    Response unknown = yt.http.get("/api/v4/read_table");
+    Response unknown = yt.http.get("/api/v4/read_file");
     assertEquals(404, unknown.status);
-    unknown.assertFails(1, "does not implement /api/v4/read_table");
+    unknown.assertFails(1, "does not implement /api/v4/read_file");
     yt.http.get("/api/v4/get").assertFails(1, "Missing required parameter /path");
     yt.http.get("/api/v4/get", "X-YT-Parameters: {").assertFails(1, "Unable to parse");
     yt.insert("update=1", "").assertFails(1, "/update");

@@ -10,6 +10,7 @@ import static io.github.ytbeam.emulator.TestCluster.DEFAULT_COLUMNS;
 import static io.github.ytbeam.emulator.TestCluster.KEY;
 import static io.github.ytbeam.emulator.TestCluster.TABLE;
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertThrows;
 
 import io.github.ytbeam.messages.CommitTransactionResponse;
@@ -46,6 +47,36 @@ public class RpcRowsTest {
   public void connect() throws IOException {
     yt.createMounted(DEFAULT_COLUMNS);
     rpc = yt.rpc();
+  }
+
+  @Test
+  public void aQueueTakesRowsWithTheirTabletAndNoDeletes() throws IOException {
+    yt.createMounted("{name=n;type=int64};{name=s;type=string}", "tablet_count=2");
+    GetTableMountInfoResponse info =
+        rpc.call(
+                "GetTableMountInfo",
+                GetTableMountInfoRequest.newBuilder().setPath(TestCluster.TABLE))
+            .body(GetTableMountInfoResponse.parser());
+    assertEquals(2, info.getTabletsCount());
+    assertFalse(info.getSchema().getUniqueKeys());
+
+    RowsetDescriptor columns = RawRpc.names("$tablet_index", "n");
+    ObjectId append = rpc.begin();
+    rpc.call(
+            "ModifyRows",
+            RawRpc.modify(append, 0).setRowsetDescriptor(columns),
+            RawRpc.rowset("[[1;7]]"))
+        .assertOk();
+    rpc.commit(append).assertOk();
+    yt.assertTable("{\"$tablet_index\"=1;\"$row_index\"=0;n=7;s=#}");
+
+    ObjectId delete = rpc.begin();
+    rpc.call(
+            "ModifyRows",
+            RawRpc.modify(delete, 1).setRowsetDescriptor(columns),
+            RawRpc.rowset("[[1]]"))
+        .assertOk();
+    rpc.commit(delete).assertFails(1716, "non-sorted");
   }
 
   @Test

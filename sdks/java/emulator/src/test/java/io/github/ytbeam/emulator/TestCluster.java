@@ -107,6 +107,13 @@ final class TestCluster extends ExternalResource {
     return "transaction_id=" + YsonText.write(id) + ";";
   }
 
+  /** Starts a master transaction, and returns the parameter that names it. */
+  String beginMaster(String parameters) {
+    return "transaction_id="
+        + http.call("start_transaction", parameters).node().get("transaction_id")
+        + ";";
+  }
+
   String begin() {
     return begin("");
   }

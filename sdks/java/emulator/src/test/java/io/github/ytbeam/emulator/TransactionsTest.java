@@ -194,11 +194,6 @@ public class TransactionsTest {
   }
 
   @Test
-  public void masterTransactionsAreRefusedByName() {
-    yt.http.call("start_transaction", "").assertFails(1, "does not implement master transactions");
-  }
-
-  @Test
   public void concurrentReadModifyWriteLosesNoUpdate() throws Exception {
     yt.createMounted(KEY + "{name=n;type=int64}");
     yt.insert("", "{key=1;n=0}").assertOk();

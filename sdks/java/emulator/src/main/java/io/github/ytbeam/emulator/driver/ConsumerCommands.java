@@ -51,7 +51,8 @@ record ConsumerCommands(Cluster cluster, QueueCommands queues, TransactionComman
   }
 
   Reply pull(Parameters parameters) {
-    Subscription subscription = registered(parameters);
+    Subscription subscription = subscription(parameters);
+    cluster.consumers().checkRegistered(subscription);
     long partition = parameters.require("partition_index", Yson::asLong);
     long offset =
         parameters
@@ -66,7 +67,7 @@ record ConsumerCommands(Cluster cluster, QueueCommands queues, TransactionComman
     long partition = parameters.require("partition_index", Yson::asLong);
     long offset = parameters.require("new_offset", Yson::asLong);
     check(offset >= 0, "Queue consumer offset %d cannot be negative", offset);
-    Subscription subscription = registered(parameters);
+    Subscription subscription = subscription(parameters);
     Optional<Transaction> outer = transactions.find(parameters);
     Transaction transaction = outer.orElseGet(() -> transactions.open(parameters));
     if (parameters.has("old_offset")) {
@@ -91,12 +92,6 @@ record ConsumerCommands(Cluster cluster, QueueCommands queues, TransactionComman
       cluster.commit(transaction);
     }
     return Reply.done();
-  }
-
-  private Subscription registered(Parameters parameters) {
-    Subscription subscription = subscription(parameters);
-    cluster.consumers().checkRegistered(subscription);
-    return subscription;
   }
 
   private Subscription subscription(Parameters parameters) {
@@ -126,7 +121,7 @@ record ConsumerCommands(Cluster cluster, QueueCommands queues, TransactionComman
           "queues and consumers on other clusters; %s names \"%s\", and this is \"%s\"",
           name, named, cluster.name());
     }
-    return NodePath.parse(path.text());
+    return path.path();
   }
 
   private Yson describe(Registration registration) {

@@ -2,25 +2,39 @@ package io.github.ytbeam.emulator.driver;
 
 import static io.github.ytbeam.emulator.error.Refusal.check;
 
+import com.google.common.collect.ImmutableMap;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.store.Consumers;
 import io.github.ytbeam.emulator.store.Cypress;
-import io.github.ytbeam.emulator.store.Cypress.IfExists;
-import io.github.ytbeam.emulator.store.NodePath;
+import io.github.ytbeam.emulator.store.Ids;
+import io.github.ytbeam.emulator.store.NodeEditor;
+import io.github.ytbeam.emulator.store.NodeEditor.IfExists;
+import io.github.ytbeam.emulator.store.NodeEditor.Place;
+import io.github.ytbeam.emulator.store.NodeLock;
 import io.github.ytbeam.emulator.store.Table;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The commands that read and change nodes. */
+/** The commands that read, change and lock nodes. */
 record CypressCommands(Cypress cypress) {
 
   Reply get(Parameters parameters) {
-    return value(parameters, cypress.get(path(parameters), attributes(parameters)));
+    return value(
+        parameters,
+        cypress.read(
+            parameters.access(), tree -> tree.get(parameters.path(), attributes(parameters))));
   }
 
   Reply list(Parameters parameters) {
-    List<Yson> names = cypress.list(path(parameters), attributes(parameters));
+    List<Yson> names =
+        cypress.read(
+            parameters.access(), tree -> tree.list(parameters.path(), attributes(parameters)));
     long maxSize = parameters.number("max_size", Long.MAX_VALUE);
     return value(
         parameters,
@@ -31,73 +45,109 @@ record CypressCommands(Cypress cypress) {
   }
 
   Reply exists(Parameters parameters) {
-    return Reply.of("value", Yson.of(cypress.exists(path(parameters))));
+    boolean exists = cypress.read(parameters.access(), tree -> tree.exists(parameters.path()));
+    return Reply.of("value", Yson.of(exists));
   }
 
   Reply create(Parameters parameters) {
-    return parameters.text("type", "").equals("queue_consumer")
-        ? createConsumer(parameters)
-        : createNode(parameters);
-  }
-
-  /** A consumer is a table with a fixed schema, which its creation also mounts. */
-  private Reply createConsumer(Parameters parameters) {
-    Yson attributes =
-        Yson.of(parameters.find("attributes", Yson::asMap).orElse(Map.of()))
-            .with("dynamic", Yson.of(true))
-            .with("treat_as_queue_consumer", Yson.of(true))
-            .with("schema", Consumers.SCHEMA);
-    Reply created =
-        createNode(
-            new Parameters(
-                Yson.of(parameters.values())
-                    .with("type", Yson.of("table"))
-                    .with("attributes", attributes)
-                    .asMap()));
-    cypress.updateTable(parameters.path(), Table::mounted);
-    return created;
-  }
-
-  private Reply createNode(Parameters parameters) {
     parameters.refuseUnimplemented("ignore_type_mismatch", "lock_existing");
     String type = parameters.require("type", Yson::asString);
     if (!parameters.has("path")) {
       throw Refusal.notImplemented("objects without a path, such as \"%s\"", type);
     }
-    boolean force = parameters.flag("force", false);
-    boolean ignoreExisting = parameters.flag("ignore_existing", false);
-    check(!(force && ignoreExisting), "Cannot specify both \"force\" and \"ignore_existing\"");
-    String id =
-        cypress.create(
-            type,
-            path(parameters),
-            parameters.find("attributes", Yson::asMap).orElse(Map.of()),
-            parameters.flag("recursive", false),
-            force ? IfExists.REPLACE : ignoreExisting ? IfExists.KEEP : IfExists.FAIL);
-    return Reply.of("node_id", Yson.of(id));
+    Place place = place(parameters, "path");
+    Map<String, Yson> attributes = parameters.section("attributes").values();
+    return type.equals("queue_consumer")
+        ? createConsumer(parameters, place, attributes)
+        : newNode(parameters, tree -> tree.create(type, place, attributes));
   }
 
   Reply set(Parameters parameters, Yson value) {
-    cypress.set(
-        path(parameters),
-        value,
-        parameters.flag("recursive", false),
-        parameters.flag("force", false));
+    boolean recursive = parameters.flag("recursive", false);
+    boolean force = parameters.flag("force", false);
+    cypress.change(
+        parameters.access(), tree -> tree.set(parameters.path(), value, recursive, force));
     return Reply.done();
   }
 
   Reply remove(Parameters parameters) {
-    cypress.remove(
-        path(parameters), parameters.flag("recursive", true), parameters.flag("force", false));
+    boolean recursive = parameters.flag("recursive", true);
+    boolean force = parameters.flag("force", false);
+    cypress.change(parameters.access(), tree -> tree.remove(parameters.path(), recursive, force));
     return Reply.done();
   }
 
-  private static NodePath path(Parameters parameters) {
+  Reply copy(Parameters parameters) {
+    parameters.refuseUnimplemented("lock_existing");
+    Place place = place(parameters, "destination_path");
+    return newNode(
+        parameters,
+        tree -> tree.copy(parameters.path("source_path"), place, preserved(parameters, Set.of())));
+  }
+
+  Reply move(Parameters parameters) {
+    parameters.refuseUnimplemented("ignore_existing");
+    Place place = place(parameters, "destination_path");
+    Set<String> preserved = preserved(parameters, Set.of("creation_time"));
+    return newNode(parameters, tree -> tree.move(parameters.path("source_path"), place, preserved));
+  }
+
+  Reply lock(Parameters parameters) {
+    parameters.refuseUnimplemented("waitable");
+    NodeLock.Mode mode = parameters.choice("mode", NodeLock.Mode.EXCLUSIVE);
+    Optional<NodeLock> child = parameters.find("child_key", Yson::asString).map(NodeLock::onChild);
+    Optional<NodeLock> attribute =
+        parameters.find("attribute_key", Yson::asString).map(NodeLock::onAttribute);
+    check(
+        child.isEmpty() || attribute.isEmpty(),
+        "Cannot specify both \"child_key\" and \"attribute_key\"");
+    NodeLock lock = child.or(() -> attribute).orElseGet(() -> new NodeLock(mode, ""));
+    check(
+        lock.mode() == mode,
+        "\"child_key\" and \"attribute_key\" can only be specified for shared locks");
+    Cypress.Locked locked = cypress.lock(parameters.access(), parameters.path(), lock);
+    return new Reply.Value(
+        Yson.of(
+            ImmutableMap.of(
+                "lock_id", Yson.of(Ids.LOCK.next()),
+                "node_id", Yson.of(locked.nodeId()),
+                "revision", Yson.unsigned(locked.revision()))));
+  }
+
+  /** A consumer is a table with a fixed schema, which its creation also mounts. */
+  private Reply createConsumer(Parameters parameters, Place place, Map<String, Yson> given) {
     if (parameters.id("transaction_id").isPresent()) {
-      throw Refusal.notImplemented("Cypress commands inside a transaction");
+      throw Refusal.notImplemented("creating a consumer inside a transaction");
     }
-    parameters.refuseUnimplemented("prerequisite_transaction_ids", "prerequisite_revisions");
-    return parameters.path();
+    Yson attributes =
+        Yson.of(given)
+            .with("dynamic", Yson.of(true))
+            .with("treat_as_queue_consumer", Yson.of(true))
+            .with("schema", Consumers.SCHEMA);
+    Reply created = newNode(parameters, tree -> tree.create("table", place, attributes.asMap()));
+    cypress.updateTable(place.path(), Table::mounted);
+    return created;
+  }
+
+  private Reply newNode(Parameters parameters, Function<NodeEditor, String> command) {
+    String id = cypress.edit(parameters.access(), command);
+    return Reply.of("node_id", Yson.of(id));
+  }
+
+  private static Place place(Parameters parameters, String name) {
+    boolean force = parameters.flag("force", false);
+    boolean ignoreExisting = parameters.flag("ignore_existing", false);
+    check(!(force && ignoreExisting), "Cannot specify both \"force\" and \"ignore_existing\"");
+    return new Place(
+        parameters.path(name),
+        parameters.flag("recursive", false),
+        force ? IfExists.REPLACE : ignoreExisting ? IfExists.KEEP : IfExists.FAIL);
+  }
+
+  private static Set<String> preserved(Parameters parameters, Set<String> byDefault) {
+    return Stream.of("creation_time", "modification_time", "expiration_time", "expiration_timeout")
+        .filter(name -> parameters.flag("preserve_" + name, byDefault.contains(name)))
+        .collect(Collectors.toSet());
   }
 
   private static List<String> attributes(Parameters parameters) {

@@ -3,6 +3,7 @@ package io.github.ytbeam.emulator.driver;
 import com.google.common.base.Ticker;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.store.Cluster;
+import io.github.ytbeam.emulator.store.MasterTransactions;
 import io.github.ytbeam.emulator.store.Queues;
 import io.github.ytbeam.emulator.store.TableChanges;
 import io.github.ytbeam.emulator.store.Transaction;
@@ -21,6 +22,8 @@ public final class Driver {
   private final CypressCommands nodes;
   private final TableCommands tables;
   private final TransactionCommands transactions;
+  private final MasterTransactionCommands masters;
+  private final StaticTableCommands staticTables;
   private final RowCommands rows;
   private final QueueCommands queues;
   private final ConsumerCommands consumers;
@@ -33,6 +36,8 @@ public final class Driver {
     this.tables = new TableCommands(cluster.cypress(), cluster.mountDelay());
     this.transactions =
         new TransactionCommands(cluster, new TransactionPool(Ticker.systemTicker()));
+    this.masters = new MasterTransactionCommands(cluster.cypress().transactions(), responses);
+    this.staticTables = new StaticTableCommands(cluster.cypress());
     this.rows = new RowCommands(cluster, transactions);
     this.queues = new QueueCommands(new Queues(cluster.cypress()));
     this.consumers = new ConsumerCommands(cluster, queues, transactions);
@@ -85,6 +90,12 @@ public final class Driver {
       case CREATE -> once(parameters, nodes::create);
       case SET -> once(parameters, given -> nodes.set(given, request.inputNode()));
       case REMOVE -> once(parameters, nodes::remove);
+      case COPY -> once(parameters, nodes::copy);
+      case MOVE -> once(parameters, nodes::move);
+      case LOCK -> once(parameters, nodes::lock);
+      case CONCATENATE -> staticTables.concatenate(parameters);
+      case READ_TABLE -> staticTables.read(parameters);
+      case WRITE_TABLE -> staticTables.write(request);
       case MOUNT_TABLE -> once(parameters, tables::mount);
       case UNMOUNT_TABLE -> once(parameters, tables::unmount);
       case FREEZE_TABLE -> once(parameters, tables::freeze);
@@ -95,10 +106,18 @@ public final class Driver {
       case GET_TABLE_MOUNT_INFO -> rows.mountInfo(parameters);
       case DISCOVER_PROXIES -> discovery.discover(parameters);
       case GENERATE_TIMESTAMP -> Reply.of("timestamp", Yson.unsigned(cluster.generateTimestamp()));
-      case START_TRANSACTION -> transactions.start(parameters);
-      case PING_TRANSACTION -> transactions.ping(parameters);
-      case COMMIT_TRANSACTION -> transactions.commit(parameters, beforeCommit);
-      case ABORT_TRANSACTION -> transactions.abort(parameters);
+      case START_TRANSACTION ->
+          parameters.text("type", "master").equals("master")
+              ? once(parameters, masters::start)
+              : transactions.start(parameters);
+      case PING_TRANSACTION ->
+          isMaster(parameters) ? masters.ping(parameters) : transactions.ping(parameters);
+      case COMMIT_TRANSACTION ->
+          isMaster(parameters)
+              ? masters.commit(parameters, beforeCommit)
+              : transactions.commit(parameters, beforeCommit);
+      case ABORT_TRANSACTION ->
+          isMaster(parameters) ? masters.abort(parameters) : transactions.abort(parameters);
       case INSERT_ROWS, DELETE_ROWS, LOCK_ROWS -> rows.modify(request, beforeCommit);
       case LOOKUP_ROWS -> rows.lookup(request);
       case SELECT_ROWS -> rows.select(parameters);
@@ -111,6 +130,10 @@ public final class Driver {
       case UNREGISTER_QUEUE_CONSUMER -> consumers.unregister(parameters);
       case LIST_QUEUE_CONSUMER_REGISTRATIONS -> consumers.list(parameters);
     };
+  }
+
+  private static boolean isMaster(Parameters parameters) {
+    return parameters.id("transaction_id").filter(MasterTransactions::isMasterId).isPresent();
   }
 
   /** Only the master's commands honour a mutation id. Writes and commits of rows do not. */

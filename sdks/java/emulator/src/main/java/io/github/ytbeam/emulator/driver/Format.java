@@ -12,11 +12,13 @@ import io.github.ytbeam.protocol.yson.YsonText;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A data format with its attributes, such as {@code <format=text>yson}. */
 public final class Format {
   private static final int MAX_DEPTH = 256;
+  private static final byte[] SEPARATOR = {';'};
 
   public static final Format JSON = of(Yson.of("json"));
   public static final Format TEXT_YSON = yson("text");
@@ -95,6 +97,22 @@ public final class Format {
 
   List<Yson> readRows(byte[] input) {
     return isJson ? json.parseSequence(input) : new YsonParser(input, MAX_DEPTH).readFragment();
+  }
+
+  /** Like {@link #readRows}, but YSON rows are not all held at once. */
+  void forEachRow(byte[] input, Consumer<Yson> taker) {
+    if (isJson) {
+      readRows(input).forEach(taker);
+      return;
+    }
+    YsonParser parser = new YsonParser(input, MAX_DEPTH);
+    while (!parser.atEnd()) {
+      taker.accept(parser.readNode());
+      check(
+          parser.atEnd() || parser.skip(SEPARATOR),
+          "Expected \";\" after a row, at byte %d",
+          parser.position());
+    }
   }
 
   Parameters attributes() {

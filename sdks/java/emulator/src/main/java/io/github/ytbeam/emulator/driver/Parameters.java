@@ -2,6 +2,7 @@ package io.github.ytbeam.emulator.driver;
 
 import com.google.common.base.Ascii;
 import io.github.ytbeam.emulator.error.Refusal;
+import io.github.ytbeam.emulator.store.Cypress;
 import io.github.ytbeam.emulator.store.Ids;
 import io.github.ytbeam.emulator.store.NodePath;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -39,6 +40,18 @@ public record Parameters(Map<String, Yson> values) {
 
   NodePath path(String name) {
     return NodePath.parse(require(name, Yson::asString));
+  }
+
+  /** Returns how the command comes to Cypress. */
+  Cypress.Access access() {
+    refuseUnimplemented("prerequisite_transaction_ids", "prerequisite_revisions");
+    return new Cypress.Access(
+        id("transaction_id"), !flag("suppress_expiration_timeout_renewal", false));
+  }
+
+  /** Returns the entries of a parameter that is a map; none if it is absent. */
+  Parameters section(String name) {
+    return new Parameters(find(name, Yson::asMap).orElse(Map.of()));
   }
 
   /** Reads an object id, for which all zeros mean none. */

@@ -51,6 +51,9 @@ public sealed interface Reply {
     }
   }
 
+  /** Rows of a static table, and any entities with control attributes between them. */
+  record Items(List<Yson> items, Map<String, Yson> parameters) implements Tabular {}
+
   /** The first half of a stream, and then an error. */
   record Failed(Tabular whole, YtError error) implements Tabular {
     @Override

@@ -4,6 +4,7 @@ import io.github.ytbeam.emulator.store.Modification;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a command. Its input is parsed only when the command asks for it. */
@@ -61,6 +62,10 @@ public final class Request {
 
   Yson inputNode() {
     return inputFormat.readNode(input);
+  }
+
+  void forEachInputRow(Consumer<Yson> taker) {
+    inputFormat.forEachRow(input, taker);
   }
 
   List<Yson> inputRows() {

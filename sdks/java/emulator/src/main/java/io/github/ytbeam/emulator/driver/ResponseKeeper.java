@@ -13,6 +13,10 @@ public final class ResponseKeeper {
   private final Cache<String, Reply> replies =
       CacheBuilder.newBuilder().maximumSize(CAPACITY).build();
 
+  boolean knows(String mutationId) {
+    return replies.getIfPresent(mutationId) != null;
+  }
+
   synchronized Reply once(String mutationId, boolean retry, Supplier<Reply> mutation) {
     Reply reply = replies.getIfPresent(mutationId);
     if (reply == null) {

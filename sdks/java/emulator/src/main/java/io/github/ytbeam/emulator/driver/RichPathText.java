@@ -2,6 +2,7 @@ package io.github.ytbeam.emulator.driver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.ytbeam.emulator.store.NodePath;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonParser;
 import java.util.LinkedHashMap;
@@ -11,9 +12,10 @@ import java.util.regex.Pattern;
 
 /**
  * A path parameter taken apart. Attributes may stand on the YSON string or at the start of its
- * text, where they win, and {@code name://path} stands for the attribute {@code cluster}.
+ * text, where they win, and {@code name://path} stands for the attribute {@code cluster}. Selectors
+ * at its end become {@code columns} and {@code ranges}.
  */
-record RichPathText(Parameters attributes, String text) {
+record RichPathText(Parameters attributes, NodePath path) {
   private static final Pattern CLUSTER_PREFIX = Pattern.compile("([\\w-]+):(?=/|#)");
 
   static RichPathText parse(Yson parameter) {
@@ -29,6 +31,7 @@ record RichPathText(Parameters attributes, String text) {
       attributes.put("cluster", Yson.of(cluster.group(1)));
       text = text.substring(cluster.end());
     }
-    return new RichPathText(new Parameters(attributes), text);
+    NodePath path = NodePath.parse(PathSelectors.extract(text, attributes));
+    return new RichPathText(new Parameters(attributes), path);
   }
 }

@@ -12,7 +12,10 @@ import io.github.ytbeam.protocol.schema.ValueType;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * Turns a request's input into rows in their stored form. It refuses only what a proxy's parser
@@ -65,6 +68,28 @@ final class RowParser {
     return rows;
   }
 
+  /** Reads the rows of a static table one by one, with any columns that its schema lacks. */
+  void parseNamed(Consumer<Map<String, Yson>> taker) {
+    request.forEachInputRow(
+        input -> {
+          check(input instanceof Yson.MapNode, "Invalid row format, map expected");
+          Map<String, Yson> row = new LinkedHashMap<>(input.asMap());
+          row.replaceAll(
+              (name, value) -> {
+                int index = schema.indexOf(name);
+                return index < 0
+                    ? requirePlain(value)
+                    : parseValue(schema.columns().get(index), value);
+              });
+          taker.accept(row);
+        });
+  }
+
+  private static Yson requirePlain(Yson value) {
+    check(value.attributes().isEmpty(), "Table values cannot have top-level attributes");
+    return value;
+  }
+
   private Yson[] parseRow(Yson input, int nullIfAbsent) {
     check(input instanceof Yson.MapNode, "Invalid row format, map expected");
     Yson[] row = new Yson[schema.columns().size()];
@@ -85,9 +110,8 @@ final class RowParser {
   }
 
   private Yson parseValue(Column column, Yson value) {
-    check(value.attributes().isEmpty(), "Table values cannot have top-level attributes");
     ValueType stored = column.type().valueType();
-    if (value.isEntity()) {
+    if (requirePlain(value).isEntity()) {
       return nullToEntity && stored == ValueType.ANY && !column.isKey()
           ? ValueRules.STORED_ENTITY
           : value;

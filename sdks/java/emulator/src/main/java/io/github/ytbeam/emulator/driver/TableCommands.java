@@ -8,8 +8,10 @@ import static io.github.ytbeam.emulator.store.Tablets.State.UNMOUNTED;
 
 import com.google.common.primitives.Ints;
 import io.github.ytbeam.emulator.error.Refusal;
+import io.github.ytbeam.emulator.statictable.StaticSchema;
 import io.github.ytbeam.emulator.store.Cypress;
 import io.github.ytbeam.emulator.store.MountDelay;
+import io.github.ytbeam.emulator.store.NodePath;
 import io.github.ytbeam.emulator.store.Table;
 import io.github.ytbeam.emulator.store.Tablets;
 import io.github.ytbeam.emulator.store.Tablets.Range;
@@ -66,14 +68,27 @@ record TableCommands(Cypress cypress, MountDelay mountDelay) {
   Reply alter(Parameters parameters) {
     parameters.refuseUnimplemented(
         "schema_id", "upstream_replica_id", "schema_modification", "replication_progress");
-    return update(
-        parameters,
-        table -> {
-          if (parameters.flag("dynamic", table.dynamic()) != table.dynamic()) {
-            throw Refusal.notImplemented("changes between static and dynamic tables");
-          }
-          return parameters.find("schema", table::withSchema).orElse(table);
-        });
+    NodePath path = parameters.path();
+    boolean dynamic = cypress.read(parameters.access(), tree -> tree.table(path)).dynamic();
+    if (parameters.flag("dynamic", dynamic) != dynamic) {
+      throw Refusal.notImplemented("changes between static and dynamic tables");
+    }
+    if (dynamic) {
+      return update(
+          parameters, table -> parameters.find("schema", table::withSchema).orElse(table));
+    }
+    parameters
+        .find("schema", StaticSchema::declared)
+        .ifPresent(
+            schema ->
+                cypress.change(
+                    parameters.access(),
+                    tree ->
+                        tree.write(
+                            path,
+                            tree.reader().contents(path).orElseThrow().withSchema(schema),
+                            false)));
+    return Reply.done();
   }
 
   Reply pivotKeys(Parameters parameters) {

@@ -24,9 +24,7 @@ record TransactionCommands(Cluster cluster, TransactionPool pool) {
   }
 
   Reply start(Parameters parameters) {
-    if (!parameters.text("type", "master").equals("tablet")) {
-      throw Refusal.notImplemented("master transactions; pass type=tablet");
-    }
+    parameters.refuseUnless("type", "tablet");
     Transaction transaction = open(parameters);
     pool.register(
         transaction, Duration.ofMillis(parameters.number("timeout", DEFAULT_TIMEOUT_MILLIS)));

@@ -6,6 +6,7 @@ import io.github.ytbeam.emulator.driver.Command;
 import io.github.ytbeam.emulator.driver.Reply;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.store.Ids;
+import io.github.ytbeam.emulator.store.MasterTransactions;
 import io.github.ytbeam.emulator.store.Transaction;
 import io.github.ytbeam.messages.AbortTransactionRequest;
 import io.github.ytbeam.messages.CommitTransactionRequest;
@@ -38,6 +39,8 @@ final class TransactionCalls {
             () -> Refusal.of("Tablet transactions must be sticky"))
         .unimplementedIf(!Guid.of(request.getId()).equals(Guid.NONE), "id")
         .unimplementedIf(!Guid.of(request.getParentId()).equals(Guid.NONE), "parent_id")
+        .unimplementedIf(
+            request.getType() != StartTransactionRequest.Type.TABLET, "master transactions")
         .unimplementedIf(request.hasDeadline(), "deadline")
         .unimplementedIf(
             request.getPrerequisiteTransactionIdsCount() > 0, "prerequisite_transaction_ids")
@@ -52,6 +55,9 @@ final class TransactionCalls {
   static Call commit(CommitTransactionRequest request) {
     return new Call(Command.COMMIT_TRANSACTION, TransactionCalls::committed)
         .inTransaction(request.getTransactionId())
+        .unimplementedIf(
+            MasterTransactions.isMasterId(Guid.of(request.getTransactionId()).toString()),
+            "master transactions")
         .unimplementedIf(
             request.getAdditionalParticipantCellIdsCount() > 0, "additional_participant_cell_ids")
         .unimplementedIf(

@@ -30,7 +30,7 @@ import io.github.ytbeam.protocol.schema.ValueType;
 import java.util.List;
 import java.util.Objects;
 
-/** Which changes of schema a dynamic table accepts: those that leave every stored row valid. */
+/** Which changes of schema a table accepts: those that leave every stored row valid. */
 public final class SchemaChange {
   private static final int INCOMPATIBLE_SCHEMAS = 316;
   private static final ImmutableMap<SimpleType, SimpleType> NEXT_WIDER =
@@ -60,6 +60,48 @@ public final class SchemaChange {
     } catch (Refusal e) {
       throw e.within(INCOMPATIBLE_SCHEMAS, "Table schemas are incompatible");
     }
+  }
+
+  /** Checks that the rows of a static table fit another schema without a look at them. */
+  public static void validateStatic(
+      TableSchema from, boolean fromStrict, TableSchema to, boolean toStrict) {
+    try {
+      check(
+          fromStrict || !toStrict,
+          "Incompatible strictness: input schema is not strict while output schema is");
+      for (Column old : from.columns()) {
+        check(
+            to.indexOf(old.name()) >= 0
+                || (!toStrict && old.type().valueType() != ValueType.COMPOSITE),
+            "Column \"%s\" is found in input schema but is missing in output schema",
+            old.name());
+      }
+      for (Column column : to.columns()) {
+        int index = from.indexOf(column.name());
+        if (index < 0) {
+          check(
+              fromStrict,
+              "Column \"%s\" is present in output schema and is missing in non-strict input schema",
+              column.name());
+          checkAdded(column);
+        } else {
+          checkFits(from.columns().get(index), column);
+        }
+      }
+    } catch (Refusal e) {
+      throw e.within(INCOMPATIBLE_SCHEMAS, "Table schemas are incompatible");
+    }
+  }
+
+  private static void checkFits(Column input, Column output) {
+    check(
+        widens(input.type(), output.type()),
+        "Column \"%s\" input type is incompatible with output type",
+        input.name());
+    check(
+        !output.isComputed() || Objects.equals(input.expression(), output.expression()),
+        "Column \"%s\" expression mismatch",
+        input.name());
   }
 
   private static void checkKept(Column old, Column changed) {

@@ -43,8 +43,24 @@ public final class ValueRules {
 
   private ValueRules() {}
 
-  /** Checks a value in its stored form, and returns what it adds to the weight of its row. */
+  /** Like {@link #validateStatic}, with a dynamic table's limit on the length of a value. */
   public static int validate(Column column, Yson value) {
+    int weight = validateStatic(column, value);
+    ValueType stored = column.type().valueType();
+    // The server's check of length passes over composite values.
+    if (weight > RowLimits.MAX_VALUE_BYTES && stored != ValueType.COMPOSITE) {
+      throw Refusal.of(
+          STRING_LIKE_VALUE_LENGTH_LIMIT_EXCEEDED,
+          "Value of type \"%s\" is too long for dynamic data: length %d, limit %d",
+          Ascii.toLowerCase(stored.name()),
+          weight,
+          RowLimits.MAX_VALUE_BYTES);
+    }
+    return weight;
+  }
+
+  /** Checks a value in its stored form, and returns what it adds to the weight of its row. */
+  public static int validateStatic(Column column, Yson value) {
     if (value instanceof Yson.Entity) {
       if (column.isRequired()) {
         throw Refusal.of(
@@ -65,17 +81,7 @@ public final class ValueRules {
     if (column.isKey() && value instanceof Yson.Float64 real && Double.isNaN(real.value())) {
       throw Refusal.of(KEY_CANNOT_BE_NAN, "Key of type \"double\" cannot be NaN");
     }
-    int weight = stored == ValueType.ANY ? YsonBinary.write(value).length : RowLimits.weight(value);
-    // The server's check of length passes over composite values.
-    if (weight > RowLimits.MAX_VALUE_BYTES && stored != ValueType.COMPOSITE) {
-      throw Refusal.of(
-          STRING_LIKE_VALUE_LENGTH_LIMIT_EXCEEDED,
-          "Value of type \"%s\" is too long for dynamic data: length %d, limit %d",
-          Ascii.toLowerCase(stored.name()),
-          weight,
-          RowLimits.MAX_VALUE_BYTES);
-    }
-    return weight;
+    return stored == ValueType.ANY ? YsonBinary.write(value).length : RowLimits.weight(value);
   }
 
   /** Returns the stored form of a value that came over RPC, where no type stands in for another. */

@@ -1,314 +1,148 @@
 package io.github.ytbeam.emulator.store;
 
 import static io.github.ytbeam.emulator.error.Refusal.check;
-import static io.github.ytbeam.protocol.error.ErrorCode.ALREADY_EXISTS;
-import static io.github.ytbeam.protocol.error.ErrorCode.RESOLVE_ERROR;
 
-import com.google.common.primitives.Ints;
+import com.google.common.collect.MapMaker;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.protocol.yson.Yson;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The tree of nodes. Its lock also guards commits, so no table changes during one. */
+/** The tree of nodes. Its lock also guards commits, so no table changes during one. Thread-safe. */
 public final class Cypress {
-  /** What {@link #create} does about a node that is already there. */
-  public enum IfExists {
-    FAIL,
-    KEEP,
-    REPLACE
+  /**
+   * How a command comes to the tree.
+   *
+   * @param touches whether it starts the expiration timeout of the node that it names anew
+   */
+  public record Access(Optional<String> transaction, boolean touches) {
+    public static final Access PLAIN = new Access(Optional.empty(), true);
   }
 
+  /** The node that a lock was taken on. */
+  public record Locked(String nodeId, long revision) {}
+
   private final Node root = new Node(Node.MAP, null, "");
-  private final Map<String, Node> byId = new HashMap<>();
+
+  // A node that has left the tree lives only as long as some transaction refers to it.
+  private final Map<String, Node> byId = new MapMaker().weakValues().makeMap();
+  private final MasterTransactions transactions = new MasterTransactions();
+  private final Expiration expiration = new Expiration();
 
   Cypress(String clusterName) {
     byId.put(root.id, root);
-    for (String name : List.of("home", "sys", "tmp")) {
-      attach(new Node(Node.MAP, root, name));
-    }
-    set(NodePath.parse("//sys/@cluster_name"), Yson.of(clusterName), false, false);
-    set(
-        NodePath.parse("//sys/@cluster_connection"),
-        Yson.of(Map.of("cluster_name", Yson.of(clusterName))),
-        false,
-        false);
-  }
-
-  /** Creates a map node or a table, and returns its id. */
-  public String create(
-      String type,
-      NodePath path,
-      Map<String, Yson> attributes,
-      boolean parents,
-      IfExists ifExists) {
-    synchronized (SharedClock.LOCK) {
-      if (!type.equals(Node.MAP) && !type.equals(Node.TABLE)) {
-        throw Refusal.notImplemented("nodes of type \"%s\"", type);
-      }
-      check(path.attribute() == null, "Cannot create a node at the attribute path %s", path);
-      if (ifExists != IfExists.REPLACE && exists(path)) {
-        Node existing = resolve(path);
-        if (ifExists == IfExists.KEEP && existing.type.equals(type)) {
-          return existing.id;
-        }
-        throw alreadyExists(path);
-      }
-      Node node = newNode(type, path, parents);
-      Map<String, Yson> remaining = new LinkedHashMap<>(attributes);
-      if (type.equals(Node.TABLE)) {
-        node.table = Table.create(node.id, node.path(), attributes, new Role.Plain());
-        remaining.keySet().removeAll(Table.CREATION_ATTRIBUTES);
-      }
-      remaining.keySet().forEach(node::checkSettable);
-      node.userAttributes.putAll(remaining);
-      attach(node);
-      return node.id;
+    Yson name = Yson.of(clusterName);
+    Map<String, Yson> identity =
+        Map.of("cluster_name", name, "cluster_connection", Yson.of(Map.of("cluster_name", name)));
+    for (String path : List.of("//home", "//sys", "//tmp")) {
+      Yson directory = Yson.of(Map.of()).withAttributes(path.equals("//sys") ? identity : Map.of());
+      change(Access.PLAIN, editor -> editor.set(NodePath.parse(path), directory, false, false));
     }
   }
 
-  /** Creates a sorted table that takes part in replication, with its parents, ready for rows. */
-  public void createMounted(NodePath path, Yson schema, Role role) {
+  public MasterTransactions transactions() {
+    return transactions;
+  }
+
+  public <T> T read(Access access, Function<NodeReader, T> command) {
     synchronized (SharedClock.LOCK) {
-      check(path.attribute() == null, "Cannot create a node at the attribute path %s", path);
-      if (exists(path)) {
-        throw alreadyExists(path);
-      }
-      Node node = newNode(role.nodeType(), path, true);
-      Table table =
-          Table.create(
-                  node.id, node.path(), Map.of("dynamic", Yson.of(true), "schema", schema), role)
-              .sortedDynamic();
-      node.table = role.hasTablets() ? table.mounted() : table;
-      attach(node);
+      return command.apply(new NodeReader(this, new NodeVersions(enter(access)), access.touches()));
     }
   }
 
-  public boolean exists(NodePath path) {
+  /** Runs a command in a transaction of its own, so that one that fails halfway leaves nothing. */
+  public <T> T edit(Access access, Function<NodeEditor, T> command) {
     synchronized (SharedClock.LOCK) {
-      try {
-        Node node = resolve(path);
-        if (path.attribute() != null) {
-          attribute(node, path.attribute());
-        }
-        return true;
-      } catch (Refusal missing) {
-        return false;
-      }
+      return atomically(enter(access), access.touches(), command);
     }
   }
 
-  public Yson get(NodePath path, List<String> attributes) {
-    synchronized (SharedClock.LOCK) {
-      Node node = resolve(path);
-      if (path.attribute() == null) {
-        return node.toYson(attributes);
-      }
-      return path.attribute().isEmpty() && !attributes.isEmpty()
-          ? Yson.of(node.withAttributes(Yson.entity(), attributes).attributes())
-          : attribute(node, path.attribute());
-    }
+  /** Like {@link #edit}, for a command without a result. */
+  public void change(Access access, Consumer<NodeEditor> command) {
+    edit(
+        access,
+        editor -> {
+          command.accept(editor);
+          return true;
+        });
   }
 
-  public List<Yson> list(NodePath path, List<String> attributes) {
+  public Locked lock(Access access, NodePath path, NodeLock lock) {
     synchronized (SharedClock.LOCK) {
-      Node node = resolve(path);
-      if (path.attribute() != null) {
-        return attribute(node, path.attribute()).asMap().keySet().stream().map(Yson::of).toList();
+      MasterTransaction transaction = enter(access);
+      if (transaction == null) {
+        throw Refusal.of("Transaction is required");
       }
-      check(node.type.equals(Node.MAP), "\"List\" method is not supported by %s", path);
-      return node.children.values().stream()
-          .map(child -> child.withAttributes(Yson.of(child.name), attributes))
-          .toList();
-    }
-  }
-
-  /** Sets an attribute, or builds a subtree of maps and scalars. */
-  public void set(NodePath path, Yson value, boolean parents, boolean force) {
-    synchronized (SharedClock.LOCK) {
-      if (path.attribute() == null) {
-        check(
-            force || !exists(path) || resolve(path).type.equals(typeOf(value)),
-            "\"set\" command without \"force\" flag is forbidden; use \"create\" instead");
-        attach(build(type -> newNode(type, path, parents), value));
-        return;
-      }
-      Node node = resolve(path);
-      String name = wholeAttribute(path);
-      if (node.table != null && name.equals("atomicity")) {
-        node.table = node.table.withAtomicity(value);
-      } else if (node.table != null && name.equals("commit_ordering")) {
-        node.table = node.table.withCommitOrdering(value);
-      } else {
-        node.checkSettable(name);
-        node.userAttributes.put(name, value);
-      }
-    }
-  }
-
-  public void remove(NodePath path, boolean recursive, boolean force) {
-    synchronized (SharedClock.LOCK) {
-      if (force && !exists(path)) {
-        return;
-      }
-      Node node = resolve(path);
-      if (path.attribute() != null) {
-        attribute(node, path.attribute());
-        check(
-            node.userAttributes.remove(wholeAttribute(path)) != null,
-            "Builtin attribute %s cannot be removed",
-            path);
-        return;
-      }
-      if (node.parent == null) {
-        throw Refusal.of("Node / cannot be removed");
-      }
-      check(recursive || node.children.isEmpty(), "Cannot remove non-empty composite node");
-      node.parent.children.remove(node.name);
-      forget(node);
+      check(path.attribute() == null, "Cannot lock the attribute %s", path);
+      NodeVersions versions = new NodeVersions(transaction);
+      Node node = new NodeReader(this, versions, access.touches()).resolve(path);
+      transaction.lock(node, lock);
+      return new Locked(node.id, versions.state(node).revision());
     }
   }
 
   /** Returns a table's present state. */
   public Table table(NodePath path) {
-    synchronized (SharedClock.LOCK) {
-      Node node = resolve(path);
-      if (node.table == null || path.attribute() != null) {
-        throw Refusal.of("Invalid type of %s: expected \"table\", actual \"%s\"", path, node.type);
-      }
-      return node.table;
-    }
+    return read(Access.PLAIN, reader -> reader.table(path));
   }
 
   public void updateTable(NodePath path, UnaryOperator<Table> change) {
-    synchronized (SharedClock.LOCK) {
-      resolve(path).table = change.apply(table(path));
-    }
+    read(Access.PLAIN, reader -> reader.resolve(path).table = change.apply(reader.table(path)));
   }
 
-  private Refusal alreadyExists(NodePath path) {
-    return Refusal.of(
-        ALREADY_EXISTS, "Node %s already exists and has type \"%s\"", path, resolve(path).type);
+  /** Hands over the rows that are committed to a static table from now on, and only counts them. */
+  public void divert(NodePath path, Consumer<List<@Nullable Yson>> taker) {
+    read(Access.PLAIN, reader -> reader.resolve(path).diversion = taker);
   }
 
-  private Node resolve(NodePath path) {
-    Node node = start(path);
-    for (String name : path.names()) {
-      node = child(node, name, path);
-    }
-    return node;
+  /** Returns the node from which a path starts. */
+  Optional<Node> origin(NodePath path) {
+    return Optional.ofNullable(path.root().equals("/") ? root : byId.get(path.root().substring(1)));
   }
 
-  private Node start(NodePath path) {
-    Node start = path.root().equals("/") ? root : byId.get(path.root().substring(1));
-    if (start == null) {
-      throw Refusal.of(RESOLVE_ERROR, "No such object %s", path.root().substring(1));
-    }
-    return start;
-  }
-
-  private static Node child(Node parent, String name, NodePath path) {
-    Node child = parent.children.get(name);
-    if (child == null) {
-      throw (parent.type.equals(Node.MAP)
-              ? Refusal.of(
-                  RESOLVE_ERROR, "Node %s has no child with key \"%s\"", parent.path(), name)
-              : Refusal.of("Object cannot have children"))
-          .within(RESOLVE_ERROR.number(), "Error resolving path %s", path);
-    }
-    return child;
-  }
-
-  /** Returns a node that is not in the tree yet, and neither are any parents made for it. */
-  private Node newNode(String type, NodePath path, boolean parents) {
-    List<String> names = path.names();
-    check(!names.isEmpty(), "Node %s cannot be replaced", path);
-    Node parent = start(path);
-    for (String name : names.subList(0, names.size() - 1)) {
-      check(parent.type.equals(Node.MAP), "Node %s cannot have children", parent.path());
-      parent =
-          parents && !parent.children.containsKey(name)
-              ? new Node(Node.MAP, parent, name)
-              : child(parent, name, path);
-    }
-    check(parent.type.equals(Node.MAP), "Node %s cannot have children", parent.path());
-    return new Node(type, parent, names.get(names.size() - 1));
-  }
-
-  private static Node build(Function<String, Node> nodeOfType, Yson value) {
-    Node node = nodeOfType.apply(typeOf(value));
-    value.attributes().keySet().forEach(node::checkSettable);
-    node.userAttributes.putAll(value.attributes());
-    if (node.type.equals(Node.MAP)) {
-      value
-          .asMap()
-          .forEach(
-              (name, item) ->
-                  node.children.put(name, build(type -> new Node(type, node, name), item)));
-    } else {
-      node.scalar = value.withoutAttributes();
-    }
-    return node;
-  }
-
-  private static String typeOf(Yson value) {
-    if (value.isEntity() || value.withoutAttributes() instanceof Yson.ListNode) {
-      throw Refusal.notImplemented("%s nodes", value.kind());
-    }
-    return value.kind() + "_node";
-  }
-
-  /** Puts a subtree and its new parents into the tree, in place of what was there. */
-  private void attach(Node subtree) {
-    for (Node node = subtree;
-        node.parent != null && !byId.containsKey(node.id);
-        node = node.parent) {
-      forget(node.parent.children.put(node.name, node));
-      remember(node);
-    }
-  }
-
-  private void remember(Node node) {
+  Node newNode(String type, Node parent, String name) {
+    Node node = new Node(type, parent, name);
     byId.put(node.id, node);
-    node.children.values().forEach(this::remember);
+    return node;
   }
 
-  private void forget(@Nullable Node node) {
-    if (node != null) {
-      byId.remove(node.id);
-      node.children.values().forEach(this::forget);
-    }
+  Expiration expiration() {
+    return expiration;
   }
 
-  private static String wholeAttribute(NodePath path) {
-    if (path.attribute() == null || path.attribute().size() != 1) {
-      throw Refusal.notImplemented("changes to anything but one whole attribute, as at %s", path);
-    }
-    return path.attribute().get(0);
-  }
-
-  private static Yson attribute(Node node, List<String> steps) {
-    Yson value = Yson.of(node.attributes());
-    for (String step : steps) {
-      value = part(value.withoutAttributes(), step);
-      if (value == null) {
-        throw Refusal.of(RESOLVE_ERROR, "Attribute \"%s\" is not found", String.join("/", steps));
+  /** Lets time take its toll, and returns the transaction of a command. */
+  private @Nullable MasterTransaction enter(Access access) {
+    transactions.expireOverdue();
+    for (Node node : expiration.overdue()) {
+      try {
+        atomically(
+            null,
+            false,
+            editor -> {
+              editor.detach(node);
+              return true;
+            });
+      } catch (Refusal locked) {
+        // The node goes once the lock has.
       }
     }
-    return value;
+    return access.transaction().map(transactions::get).orElse(null);
   }
 
-  private static @Nullable Yson part(Yson value, String step) {
-    Integer index = Ints.tryParse(step);
-    if (value instanceof Yson.ListNode list && index != null) {
-      int size = list.items().size();
-      return index >= -size && index < size ? list.items().get(Math.floorMod(index, size)) : null;
+  private <T> T atomically(
+      @Nullable MasterTransaction parent, boolean touches, Function<NodeEditor, T> command) {
+    MasterTransaction own = new MasterTransaction(parent, Map.of());
+    try {
+      T result = command.apply(new NodeEditor(this, own, touches));
+      own.commit();
+      return result;
+    } finally {
+      own.release();
     }
-    return value instanceof Yson.MapNode map ? map.entries().get(step) : null;
   }
 }

@@ -5,8 +5,11 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Object ids. Clients read an object's type from the third part of its id. */
 public enum Ids {
   REQUEST(0),
+  MASTER_TRANSACTION(1),
   ATOMIC_TRANSACTION(2),
   NON_ATOMIC_TRANSACTION(3),
+  NESTED_TRANSACTION(4),
+  LOCK(200),
   NODE(303),
   TABLE(401),
   REPLICATED_TABLE(425),
@@ -27,6 +30,12 @@ public enum Ids {
 
   Ids(int type) {
     this.type = type;
+  }
+
+  /** Returns whether an id is that of an object of this type. */
+  public boolean isTypeOf(String id) {
+    return id.matches(
+        "\\p{XDigit}+-\\p{XDigit}+-\\p{XDigit}{1,4}%04x-\\p{XDigit}+".formatted(type));
   }
 
   public String next() {

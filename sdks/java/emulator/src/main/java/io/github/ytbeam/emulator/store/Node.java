@@ -4,13 +4,16 @@ import static io.github.ytbeam.emulator.error.Refusal.check;
 
 import com.google.common.collect.ImmutableSet;
 import io.github.ytbeam.protocol.yson.Yson;
+import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A Cypress node: a map of other nodes, a table or a scalar. */
+/** A Cypress node: a map of other nodes, a table or a scalar. It never changes its place. */
 final class Node {
   static final String MAP = "map_node";
   static final String TABLE = "table";
@@ -20,16 +23,26 @@ final class Node {
 
   /** Built-in attributes that only some nodes have, and that must not pass for a user's. */
   private static final ImmutableSet<String> RESERVED =
-      ImmutableSet.of("pivot_keys", "tablet_count", "tablet_state", "tablets");
+      ImmutableSet.of("pivot_keys", "sorted_by", "tablet_count", "tablet_state", "tablets");
 
   final String id;
   final String type;
   final @Nullable Node parent;
   final String name;
-  final Map<String, Node> children = new TreeMap<>();
-  final Map<String, Yson> userAttributes = new LinkedHashMap<>();
+
+  /** The committed state. A transaction keeps its changes apart from it. */
+  final Layer published = Layer.ofNewNode();
+
+  final Set<MasterTransaction> lockHolders = new LinkedHashSet<>();
+  Instant createdAt = published.modifiedAt;
+  Instant touchedAt = createdAt;
   Yson scalar = Yson.entity();
+
+  /** What no transaction can change about a table: everything, if it is dynamic. */
   @Nullable Table table;
+
+  /** Takes the rows that are committed to a static table, which then only counts them. */
+  @Nullable Consumer<List<@Nullable Yson>> diversion;
 
   Node(String type, @Nullable Node parent, String name) {
     this.id = idsOf(type).next();
@@ -42,33 +55,32 @@ final class Node {
     return parent == null ? "/" : parent.path() + "/" + NodePath.escape(name);
   }
 
-  Map<String, Yson> attributes() {
-    Map<String, Yson> all = builtInAttributes();
-    all.putAll(userAttributes);
+  boolean isWithin(Node other) {
+    return equals(other) || (parent != null && parent.isWithin(other));
+  }
+
+  void touch() {
+    touchedAt = Instant.now();
+  }
+
+  void publish(Layer changes) {
+    if (diversion != null && changes.contents != null) {
+      changes.contents = changes.contents.discard(diversion);
+    }
+    published.absorb(changes);
+  }
+
+  Map<String, Yson> attributes(Layer state) {
+    Map<String, Yson> all = builtInAttributes(state);
+    state.attributes.forEach((key, value) -> all.put(key, value.orElseThrow()));
     return all;
   }
 
   void checkSettable(String attribute) {
     check(
-        !RESERVED.contains(attribute) && !builtInAttributes().containsKey(attribute),
+        !RESERVED.contains(attribute) && !builtInAttributes(published).containsKey(attribute),
         "Builtin attribute \"%s\" cannot be set",
         attribute);
-  }
-
-  /** Returns the subtree, with the wanted attributes on each node. A table shows as the entity. */
-  Yson toYson(List<String> wanted) {
-    Map<String, Yson> entries = new LinkedHashMap<>();
-    children.forEach((key, child) -> entries.put(key, child.toYson(wanted)));
-    return withAttributes(type.equals(MAP) ? Yson.of(entries) : scalar, wanted);
-  }
-
-  Yson withAttributes(Yson value, List<String> wanted) {
-    if (wanted.isEmpty()) {
-      return value;
-    }
-    Map<String, Yson> attributes = attributes();
-    attributes.keySet().retainAll(wanted);
-    return value.withAttributes(attributes);
   }
 
   private static Ids idsOf(String type) {
@@ -81,17 +93,25 @@ final class Node {
     };
   }
 
-  private Map<String, Yson> builtInAttributes() {
+  private Map<String, Yson> builtInAttributes(Layer state) {
     Map<String, Yson> attributes = new LinkedHashMap<>();
     attributes.put("id", Yson.of(id));
     attributes.put("type", Yson.of(type));
     attributes.put("path", Yson.of(path()));
     attributes.put("key", Yson.of(name));
+    attributes.put("creation_time", Instants.toYson(createdAt));
+    attributes.put("modification_time", Instants.toYson(state.modifiedAt));
+    attributes.put("revision", Yson.unsigned(state.revision()));
+    attributes.put("content_revision", Yson.unsigned(state.contentRevision));
+    attributes.put("attribute_revision", Yson.unsigned(state.attributeRevision));
     if (type.equals(MAP)) {
-      attributes.put("count", Yson.of(children.size()));
+      attributes.put("count", Yson.of(state.children.size()));
     }
     if (table != null) {
       attributes.putAll(table.attributes());
+    }
+    if (state.contents != null) {
+      attributes.putAll(state.contents.attributes());
     }
     return attributes;
   }

@@ -46,7 +46,11 @@ public final class ReplicaSet implements Role {
     synchronized (SharedClock.LOCK) {
       Replica replica = new Replica(set, cluster, options);
       check(!set.replicas.containsKey(replica.id()), "Replica %s already exists", replica.id());
-      cluster.cypress().createMounted(options.path(), source.layout().attribute(), replica);
+      cluster
+          .cypress()
+          .edit(
+              Cypress.Access.PLAIN,
+              editor -> editor.createMounted(options.path(), source.layout().attribute(), replica));
       set.replicas.put(replica.id(), replica);
       set.beginEra();
       return replica;

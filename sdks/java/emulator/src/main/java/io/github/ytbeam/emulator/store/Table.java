@@ -24,7 +24,8 @@ import java.util.stream.IntStream;
 
 /**
  * A table at one moment. Only its rows change; any other change makes a new {@code Table}. A sorted
- * dynamic table keeps them in {@code rows}, and an ordered one in {@code queue}.
+ * dynamic table keeps them in {@code rows}, and an ordered one in {@code queue}. The rows and the
+ * current schema of a static table belong to its node.
  */
 public record Table(
     String id,
@@ -143,9 +144,7 @@ public record Table(
   public Table withSchema(Yson declared) {
     tablets.checkUnmounted(tablets.whole(), "change table schema");
     Layout changed = Layout.of(declared, dynamic);
-    if (dynamic) {
-      SchemaChange.validate(schema(), changed.schema());
-    }
+    SchemaChange.validate(schema(), changed.schema());
     return new Table(
         id,
         path,
@@ -256,8 +255,11 @@ public record Table(
   Map<String, Yson> attributes() {
     Map<String, Yson> attributes = new LinkedHashMap<>();
     attributes.put("dynamic", Yson.of(dynamic));
-    attributes.put("sorted", Yson.of(isSorted()));
-    attributes.put("schema", layout.attribute());
+    if (dynamic) {
+      attributes.put("sorted", Yson.of(isSorted()));
+      attributes.put("schema", layout.attribute());
+      attributes.put("schema_mode", Yson.of("strong"));
+    }
     if (role.hasTablets()) {
       attributes.putAll(storageAttributes());
     }
@@ -269,7 +271,7 @@ public record Table(
     Map<String, Yson> attributes = new LinkedHashMap<>();
     attributes.put("atomicity", Yson.of(atomicity.toString()));
     attributes.put("commit_ordering", Yson.of(commitOrdering));
-    if (isSorted()) {
+    if (dynamic && isSorted()) {
       attributes.put(
           "key_columns",
           Yson.of(schema().keyColumns().stream().map(key -> Yson.of(key.name())).toList()));
