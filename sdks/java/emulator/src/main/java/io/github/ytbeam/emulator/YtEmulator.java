@@ -255,7 +255,9 @@ public final class YtEmulator implements AutoCloseable {
 
   /**
    * Makes a table count the rows of later commits and not keep them, for a load test. They are
-   * still parsed and validated, but cannot conflict. This lasts until the table's schema changes.
+   * still parsed and validated, but cannot conflict. A queue behaves as if it were trimmed at once,
+   * and a static table keeps its {@code row_count}. For a dynamic table this lasts until its schema
+   * changes.
    */
   public YtRowTally discardRows(String path) {
     return fixtures.discardRows(path);
@@ -277,7 +279,7 @@ public final class YtEmulator implements AutoCloseable {
     faults.setCommitLatency(latency);
   }
 
-  /** Makes every lookup and query that comes through a proxy take this much longer. */
+  /** Makes every command that returns rows and comes through a proxy take this much longer. */
   public void setReadLatency(Duration latency) {
     checkArgument(!latency.isNegative(), "latency must not be negative, but is %s", latency);
     faults.setReadLatency(latency);

@@ -32,9 +32,10 @@ import java.util.function.Predicate;
  * emulator.inject(YtFault.hang().on("get"));
  * }</pre>
  *
- * <p>By default a fault hits every request that commits: {@code commit_transaction}, and {@code
- * insert_rows} or {@code delete_rows} outside a transaction. Faults are tried in the order of their
- * injection, and a request suffers only the first that hits it.
+ * <p>By default a fault hits every request that commits: {@code commit_transaction} of a tablet or
+ * a master transaction, and {@code insert_rows} or {@code delete_rows} outside a transaction.
+ * Faults are tried in the order of their injection, and a request suffers only the first that hits
+ * it.
  */
 public final class YtFault {
   private static final String INJECTED = "Injected fault";

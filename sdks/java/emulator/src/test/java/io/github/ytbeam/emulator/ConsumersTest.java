@@ -40,7 +40,7 @@ public class ConsumersTest {
     advance("old_offset=0;new_offset=2").assertOk();
     advance("old_offset=0;new_offset=1").assertFails(3100, "found offset 2");
     advance("new_offset=-1").assertFails(1, "cannot be negative");
-    yt.http.call("advance_consumer", PARTITION + "new_offset=1").assertOk();
+    yt.http.call("advance_consumer", PARTITION + "new_offset=1;client_side=%true").assertOk();
     assertEquals(Map.of(0, 1L), offsets());
   }
 

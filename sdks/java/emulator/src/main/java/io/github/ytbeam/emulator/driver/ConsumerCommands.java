@@ -62,8 +62,9 @@ record ConsumerCommands(Cluster cluster, QueueCommands queues, TransactionComman
         queues.read(parameters, NodePath.parse(subscription.queue()), offset), Map.of());
   }
 
+  /** On one cluster, {@code client_side} makes no difference to the row that is written. */
   Reply advance(Parameters parameters, Runnable beforeCommit) {
-    parameters.refuseUnimplemented("client_side");
+
     long partition = parameters.require("partition_index", Yson::asLong);
     long offset = parameters.require("new_offset", Yson::asLong);
     check(offset >= 0, "Queue consumer offset %d cannot be negative", offset);
