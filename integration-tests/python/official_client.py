@@ -127,6 +127,8 @@ def run_on_table(command: str, client: YtClient, path: str, given: bytes) -> Ite
     elif command == "lookup":
         keys = [{"id": int(key)} for key in given.split()]
         yield from map(describe, client.lookup_rows(path, keys, keep_missing_rows=True))
+    elif command == "pull":
+        yield from map(describe, client.pull_queue(path, offset=0, partition_index=0))
     else:
         client.insert_rows(path, [every_type(), {"id": 2}])
 
@@ -135,7 +137,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("yson")
-    for name in ("create", "select", "lookup", "insert"):
+    for name in ("create", "select", "lookup", "pull", "insert"):
         on_table = commands.add_parser(name)
         on_table.add_argument("port", type=int, help="the emulator's port on 127.0.0.1")
         on_table.add_argument("token")

@@ -6,3 +6,7 @@
     WriteToYtSortedTable: beam:schematransform:io.github.ytbeam:yt_sorted_table_write:v1
     ReadFromYtSortedTable: beam:schematransform:io.github.ytbeam:yt_sorted_table_read:v1
     LookupInYtSortedTable: beam:schematransform:io.github.ytbeam:yt_sorted_table_lookup:v1
+    ReadFromYtQueue: beam:schematransform:io.github.ytbeam:yt_queue_read:v1
+    WriteToYtQueue: beam:schematransform:io.github.ytbeam:yt_queue_write:v1
+    ReadFromYtStaticTable: beam:schematransform:io.github.ytbeam:yt_static_table_read:v1
+    WriteToYtStaticTable: beam:schematransform:io.github.ytbeam:yt_static_table_write:v1

@@ -110,6 +110,27 @@ public class ExamplePipelinesTest {
   }
 
   @Test(timeout = 120_000)
+  public void sumQueueCountsEachViewAndAdvancesItsConsumer() throws IOException {
+    String queue = "//home/shop/views";
+    String sums = "//home/shop/page_views";
+    emulator.createQueue(queue, Files.readString(Path.of("data/views.schema.yson")), 1);
+    emulator.createConsumer("//home/shop/view_counter", queue);
+    emulator.createTable(sums, Files.readString(Path.of("data/page-views.schema.yson")));
+    emulator.insertRows(queue, "{page=tea;at_ms=5};{page=cart;at_ms=6};{page=tea;at_ms=7}");
+    List<Map<String, Object>> expected =
+        List.of(
+            Map.of("page", "cart", "views", 1L, "last_seen_ms", 6L),
+            Map.of("page", "tea", "views", 2L, "last_seen_ms", 7L));
+
+    PipelineResult job = SumQueue.build(args[0], "--blockOnRun=false").run();
+    while (!emulator.readTable(sums).equals(expected)
+        || !emulator.consumerOffsets("//home/shop/view_counter", queue).equals(Map.of(0, 3L))) {
+      job.waitUntilFinish(org.joda.time.Duration.millis(50));
+    }
+    assertEquals(PipelineResult.State.CANCELLED, job.cancel());
+  }
+
+  @Test(timeout = 120_000)
   public void countPageViewsKeepsCountingWhileRepliesAreLost() throws IOException {
     String views = "//home/shop/page_views";
     emulator.createTable(views, Files.readString(Path.of("data/page-views.schema.yson")));

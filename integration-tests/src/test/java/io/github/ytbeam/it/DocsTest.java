@@ -28,6 +28,7 @@ public class DocsTest {
       """
       import io.github.ytbeam.*;
       import io.github.ytbeam.emulator.*;
+      import io.github.ytbeam.queue.*;
       import io.github.ytbeam.random.*;
       import io.github.ytbeam.sorted.*;
       import io.github.ytbeam.sorted.model.*;

@@ -30,7 +30,8 @@ import org.junit.rules.Timeout;
 
 /** A pipeline for one runner, and an emulator for it to write to. */
 public abstract class SinkTest {
-  @Rule public final Timeout timeout = Timeout.seconds(2 * Conditions.PATIENCE.toSeconds());
+  @Rule
+  public final Timeout timeout = Timeout.seconds(patiences() * Conditions.PATIENCE.toSeconds());
 
   protected final Mode mode;
   protected final YtEmulator emulator = YtEmulator.start();
@@ -52,6 +53,11 @@ public abstract class SinkTest {
   protected SinkTest(Mode mode) {
     this.mode = mode;
     this.pipeline = newPipeline();
+  }
+
+  /** Returns how many times a test may wait as long as it is allowed to. */
+  protected int patiences() {
+    return 2;
   }
 
   @After

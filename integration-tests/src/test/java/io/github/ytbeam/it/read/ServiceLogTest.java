@@ -1,6 +1,5 @@
 package io.github.ytbeam.it.read;
 
-import static com.google.common.io.Files.fileTraverser;
 import static io.github.ytbeam.it.harness.Conditions.await;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
@@ -14,10 +13,9 @@ import static org.hamcrest.Matchers.lessThanOrEqualTo;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
-import com.google.common.collect.Streams;
 import io.github.ytbeam.emulator.YtFault;
+import io.github.ytbeam.it.harness.Checkpoints;
 import io.github.ytbeam.it.harness.Collector;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Orders;
@@ -26,7 +24,6 @@ import io.github.ytbeam.sorted.YtServiceLog;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import java.io.IOException;
 import java.math.BigInteger;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +33,6 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.beam.runners.direct.DirectOptions;
-import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -68,12 +64,15 @@ public class ServiceLogTest extends SinkTest {
           .withBackoffDuration(Duration.millis(10));
   private final YtServiceLog orders = log.from(Orders.PATH).withSchema(Orders.SCHEMA);
 
+  private Checkpoints checkpoints;
+
   public ServiceLogTest() {
     super(Mode.FLINK_STREAMING);
   }
 
   @Before
   public void fillTable() {
+    checkpoints = new Checkpoints(folder.getRoot().toPath());
     emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
     Orders.insert(emulator, Orders.PATH, LongStream.range(0, ROWS));
   }
@@ -187,28 +186,17 @@ public class ServiceLogTest extends SinkTest {
 
   @Test
   public void aJobThatIsBuiltAnewGoesOnWithinItsCycle() throws Exception {
-    Path checkpoints = folder.newFolder().toPath();
     Collector<Row> before =
-        build(
-            orders.withCycleTime(Duration.standardSeconds(30)).withPartitions(3),
-            "execution.checkpointing.dir: " + checkpoints.toUri(),
-            "execution.checkpointing.externalized-checkpoint-retention: RETAIN_ON_CANCELLATION");
+        build(orders.withCycleTime(Duration.standardSeconds(30)).withPartitions(3));
     Future<?> first = start();
     await("some rows are out", () -> before.values().size() > 30);
     Set<Long> early = idsOf(before);
-    long taken = latestCheckpoint(checkpoints);
-    await("they are checkpointed", () -> latestCheckpoint(checkpoints) > taken + 1);
+    checkpoints.awaitFresh();
     stop(first);
     assertThat(idsOf(before).size(), lessThan(ROWS / 2));
 
-    Path checkpoint =
-        Iterables.getOnlyElement(Arrays.asList(checkpoints.toFile().listFiles()))
-            .toPath()
-            .resolve("chk-" + latestCheckpoint(checkpoints));
     Collector<Row> after =
-        build(
-            orders.withCycleTime(Duration.standardSeconds(3)).withPartitions(7),
-            "execution.state-recovery.path: " + checkpoint.toUri());
+        build(orders.withCycleTime(Duration.standardSeconds(3)).withPartitions(7));
     Future<?> second = start();
     await("two cycles have passed", () -> after.values().size() > 2 * ROWS);
     stop(second);
@@ -244,6 +232,26 @@ public class ServiceLogTest extends SinkTest {
   }
 
   @Test
+  public void aJobThatIsRestoredWithAnotherTableBeginsItsCycleAfresh() throws Exception {
+    emulator.createTable(OTHER, Orders.TABLE_SCHEMA, 4);
+    Orders.insert(emulator, OTHER, LongStream.range(ROWS, 2 * ROWS));
+    YtServiceLog slow = orders.withCycleTime(Duration.standardSeconds(30)).withPartitions(1);
+
+    for (String table : List.of(Orders.PATH, OTHER, Orders.PATH)) {
+      Collector<Row> seen = build(slow.from(table));
+      Future<?> job = start();
+      await("some rows are out", () -> seen.values().size() > 20);
+      checkpoints.awaitFresh();
+      stop(job);
+
+      List<Long> ids = seen.values().stream().map(row -> row.getInt64("id")).toList();
+      assertEquals(
+          emulator.readTable(table).stream().map(row -> row.get("id")).limit(ids.size()).toList(),
+          ids);
+    }
+  }
+
+  @Test
   public void tablesThatCannotBeALogAreRefused() {
     emulator.createTable(
         OTHER, "[{name=id;type=int64;sort_order=ascending};{name=total;type=double}]");
@@ -257,10 +265,8 @@ public class ServiceLogTest extends SinkTest {
         () -> pipeline.apply(orders.joining("a", OTHER)), "each of several with joining()");
   }
 
-  private Collector<Row> build(YtServiceLog source, String... settings) throws IOException {
-    FlinkPipelineOptions options = mode.flinkOptions(settings);
-    options.setShutdownSourcesAfterIdleMs(Long.MAX_VALUE);
-    pipeline = Pipeline.create(options);
+  private Collector<Row> build(YtServiceLog source) throws IOException {
+    pipeline = checkpoints.nextJob();
     return Collector.of(pipeline.apply("Log", source.withMaxRetryDuration(Duration.ZERO)));
   }
 
@@ -272,15 +278,5 @@ public class ServiceLogTest extends SinkTest {
 
   private static Set<Long> idsOf(Collector<Row> rows) {
     return rows.values().stream().map(row -> row.getInt64("id")).collect(toSet());
-  }
-
-  /** Flink deletes old checkpoints meanwhile, which this traversal tolerates. */
-  private static long latestCheckpoint(Path folder) {
-    return Streams.stream(fileTraverser().breadthFirst(folder.toFile()))
-        .filter(file -> file.getName().equals("_metadata"))
-        .mapToLong(
-            file -> Long.parseLong(file.getParentFile().getName().substring("chk-".length())))
-        .max()
-        .orElse(0);
   }
 }

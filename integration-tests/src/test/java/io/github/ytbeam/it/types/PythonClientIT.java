@@ -4,14 +4,19 @@ import static io.github.ytbeam.it.types.OfficialClient.describe;
 import static io.github.ytbeam.it.types.TestTable.PATH;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.joining;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.junit.Assert.assertEquals;
 
+import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.connection.Shared;
+import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
 import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.protocol.yson.YsonText;
+import io.github.ytbeam.queue.YtQueueIO;
 import java.net.URI;
 import java.util.HexFormat;
 import java.util.List;
@@ -21,6 +26,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.testing.TestPipeline;
 import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
@@ -63,6 +70,44 @@ public class PythonClientIT {
   }
 
   @Test
+  public void whatItAppendsToAQueueComesBackToItThroughAnExactlyOnceCopy() throws Exception {
+    String schema = EveryType.TABLE.replaceAll(";?\\s*sort_order\\s*=\\s*ascending", "");
+    onTable("create", schema);
+    onTable("insert", "");
+    table.emulator().createQueue(PATH + ".copy", schema, 1);
+    YtFault.Handle lost = table.emulator().inject(YtFault.loseReply().skip(2).times(1));
+
+    pipeline
+        .apply(YtQueueIO.read().withConnection(table.connection()).from(PATH).asFinite())
+        .apply(
+            YtQueueIO.<Row>write()
+                .withConnection(table.connection())
+                .to(PATH + ".copy")
+                .withBackoffDuration(Duration.millis(10))
+                .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE));
+    pipeline.run();
+
+    // The copy is in no promised order.
+    String rowIndex = HexFormat.of().formatHex("$row_index".getBytes(US_ASCII)) + "=int64:\\d+";
+    List<String> copied =
+        onTable("pull", "", PATH + ".copy").stream()
+            .map(row -> row.replaceAll(rowIndex, ""))
+            .toList();
+    assertThat(
+        copied,
+        containsInAnyOrder(
+            Stream.of(VALUES, NULLS)
+                .map(
+                    row ->
+                        describe(
+                                row.with("$tablet_index", Yson.of(0))
+                                    .with("$row_index", Yson.of(0)))
+                            .replaceAll(rowIndex, ""))
+                .toArray()));
+    assertEquals(1, lost.hits());
+  }
+
+  @Test
   public void itsBindingsParseOurBinaryYsonAndWeParseTheirs() throws Exception {
     exchange(new RandomYson(1), YsonBinary::write);
   }
@@ -91,8 +136,12 @@ public class PythonClientIT {
   }
 
   private List<String> onTable(String command, String input) throws Exception {
+    return onTable(command, input, PATH);
+  }
+
+  private List<String> onTable(String command, String input, String path) throws Exception {
     String port = String.valueOf(URI.create(table.emulator().address()).getPort());
     return OfficialClient.run(
-        folder.getRoot().toPath(), input, command, port, TestTable.TOKEN, PATH);
+        folder.getRoot().toPath(), input, command, port, TestTable.TOKEN, path);
   }
 }

@@ -5,14 +5,10 @@ import io.github.ytbeam.sorted.model.YtCommit;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.transforms.SchemaTransform;
 import org.apache.beam.sdk.transforms.MapElements;
-import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
-import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionRowTuple;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TypeDescriptors;
-import org.joda.time.Duration;
 
 /** The sorted sink as a schema transform. Its outputs are in the global window. */
 final class SortedWrite extends SchemaTransform {
@@ -53,13 +49,7 @@ final class SortedWrite extends SchemaTransform {
       PCollection<Row> rows, YtSortedTableIO.Write<Row> write) {
     return PCollectionRowTuple.of(
         COMMITS,
-        // Putting commits back in their windows takes a window function that only Java knows.
-        rows.apply(
-                "ToGlobalWindow",
-                Window.<Row>into(new GlobalWindows())
-                    .triggering(DefaultTrigger.of())
-                    .discardingFiredPanes()
-                    .withAllowedLateness(Duration.ZERO))
+        RowInput.inGlobalWindow(rows)
             .apply("Write", write)
             .getCommits()
             .apply("ToRows", MapElements.into(TypeDescriptors.rows()).via(SortedWrite::toRow))

@@ -2,11 +2,8 @@ package io.github.ytbeam.portable;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.github.ytbeam.portable.Option.choice;
-import static io.github.ytbeam.portable.Option.count;
 import static io.github.ytbeam.portable.Option.duration;
-import static io.github.ytbeam.portable.Option.flag;
 import static io.github.ytbeam.portable.Option.group;
-import static io.github.ytbeam.portable.Option.number;
 import static io.github.ytbeam.portable.Option.text;
 import static io.github.ytbeam.portable.Option.texts;
 import static java.util.Objects.requireNonNull;
@@ -14,7 +11,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
-import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.YtSortedTableIO.Write;
 import io.github.ytbeam.sorted.model.YtWriteMode;
@@ -32,97 +28,44 @@ final class SortedWriteOptions {
   private static final String CHANGE_TYPE_FIELD = "change_type_field";
 
   private static final ImmutableList<Option<Write<Row>>> OPTIONS =
-      ImmutableList.of(
-          text(TABLE, "The table, as //path or cluster://path.", Write::to),
-          text(
-              TABLE_FIELD,
-              "A field that names each row's table, in place of table. It is not written.",
-              (write, field) ->
-                  write.to(row -> requireNonNull(row.getString(field), "it is null"))),
-          text(
-              CHANGE_TYPE_FIELD,
-              "A field that says DELETE or d for a delete, and INSERT, UPDATE, UPSERT, c, u or r for a write. It is not written.",
-              (write, field) -> write.withDeleteIf(row -> isDelete(row.getString(field)))),
-          choice(
-              "write_mode",
-              "What a row does, by default UPDATE, or with versions OVERWRITE.",
-              YtWriteMode.class,
-              Write::withWriteMode),
-          texts("column_filter", "The fields to write, by default all.", Write::withColumnFilter),
-          group(
-              "create_if_needed",
-              "The table to create if it is missing.",
-              TableSpecOptions.SCHEMA,
-              (write, spec) -> write.withCreateIfNeeded(TableSpecOptions.spec(spec))),
-          choice(
-              "delivery_guarantee",
-              "The promise under failures, by default AT_LEAST_ONCE.",
-              DeliveryGuarantee.class,
-              Write::withDeliveryGuarantee),
-          texts(
-              "aggregate_columns",
-              "Columns whose values are folded into the stored ones. Needs EXACTLY_ONCE.",
-              Write::withAggregateColumns),
-          text(
-              "ledger_table",
-              "Where EXACTLY_ONCE keeps its markers, by default the table's path plus .ledger.",
-              Write::withLedgerTable),
-          duration(
-              "ledger_retention",
-              "How long the ledger keeps them, by default 7d.",
-              Write::withLedgerRetention),
-          text(
-              "run_id",
-              "The id of an EXACTLY_ONCE run, to finish it after a failure.",
-              Write::withRunId),
-          text(
-              "version_column",
-              "A change applies only if this field is above the stored value.",
-              Write::withVersionColumn),
-          text(
-              "tombstone_table",
-              "Where versioned deletes are remembered, by default the table's path plus .tombstones.",
-              Write::withTombstoneTable),
-          duration(
-              "tombstone_retention",
-              "How long they are remembered, by default 30d.",
-              Write::withTombstoneRetention),
-          flag(
-              "require_sync_replica",
-              "Whether a replicated table needs a synchronous replica, by default true.",
-              Write::withRequireSyncReplica),
-          count("max_rows_per_batch", "1 to 2000, by default 1000.", Write::withMaxRowsPerBatch),
-          number(
-              "max_bytes_per_batch",
-              "Up to 10 MiB, by default 5 MiB.",
-              Write::withMaxBytesPerBatch),
-          count(
-              "max_batches_per_transaction",
-              "How many waiting batches may be joined: 1 to 20, by default 1.",
-              Write::withMaxBatchesPerTransaction),
-          duration(
-              "max_buffering_duration",
-              "How long a stream's rows wait for their batch, by default 1s.",
-              Write::withMaxBufferingDuration),
-          number("max_rows_per_second", "A limit for the whole job.", Write::withMaxRowsPerSecond),
-          number(
-              "max_bytes_per_second", "A limit for the whole job.", Write::withMaxBytesPerSecond),
-          duration(
-              "tablet_refresh_period",
-              "How often tablets and schema are reread, by default 1m.",
-              Write::withTabletRefreshPeriod),
-          duration(
-              "backoff_duration",
-              "The delay before the first retry, by default 3s.",
-              Write::withBackoffDuration),
-          duration(
-              "max_retry_duration",
-              "How long a batch may fail before its bundle does.",
-              Write::withMaxRetryDuration),
-          flag(
-              "validation",
-              "Whether the cluster is checked at launch, by default true.",
-              (write, on) -> on ? write : write.withoutValidation()));
+      WriteOptions.<Write<Row>>after(
+          List.of(
+              text(TABLE, "The table, as //path or cluster://path.", Write::to),
+              text(
+                  TABLE_FIELD,
+                  "A field that names each row's table, in place of table. It is not written.",
+                  (write, field) ->
+                      write.to(row -> requireNonNull(row.getString(field), "it is null"))),
+              text(
+                  CHANGE_TYPE_FIELD,
+                  "A field that says DELETE or d for a delete, and INSERT, UPDATE, UPSERT, c, u or r for a write. It is not written.",
+                  (write, field) -> write.withDeleteIf(row -> isDelete(row.getString(field)))),
+              choice(
+                  "write_mode",
+                  "What a row does, by default UPDATE, or with versions OVERWRITE.",
+                  YtWriteMode.class,
+                  Write::withWriteMode),
+              group(
+                  "create_if_needed",
+                  "The table to create if it is missing.",
+                  TableSpecOptions.SCHEMA,
+                  (write, spec) -> write.withCreateIfNeeded(TableSpecOptions.spec(spec))),
+              texts(
+                  "aggregate_columns",
+                  "Columns whose values are folded into the stored ones. Needs EXACTLY_ONCE.",
+                  Write::withAggregateColumns),
+              text(
+                  "version_column",
+                  "A change applies only if this field is above the stored value.",
+                  Write::withVersionColumn),
+              text(
+                  "tombstone_table",
+                  "Where versioned deletes are remembered, by default the table's path plus .tombstones.",
+                  Write::withTombstoneTable),
+              duration(
+                  "tombstone_retention",
+                  "How long they are remembered, by default 30d.",
+                  Write::withTombstoneRetention)));
 
   private SortedWriteOptions() {}
 

@@ -7,7 +7,7 @@ import java.util.Optional;
 import org.apache.beam.sdk.options.ExperimentalOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
 
-/** What a write needs of the Dataflow runner. */
+/** What the transforms need of the Dataflow runner. */
 public final class DataflowOptions {
   static final String AT_LEAST_ONCE = "streaming_mode_at_least_once";
   static final String REPEATS_ELEMENTS =
@@ -29,10 +29,14 @@ public final class DataflowOptions {
         .map(DataflowOptions::new);
   }
 
+  public boolean finalizesBundles() {
+    return RUNNER_V2.stream().anyMatch(this::hasExperiment);
+  }
+
   /** Returns each reason why the job could not write exactly once, with its remedy. */
   public List<String> obstaclesToExactlyOnce(boolean unbounded, boolean runIdComesAtRunTime) {
     List<String> obstacles = new ArrayList<>();
-    if (unbounded && RUNNER_V2.stream().noneMatch(this::hasExperiment)) {
+    if (unbounded && !finalizesBundles()) {
       obstacles.add(
           "EXACTLY_ONCE needs bundle finalization, which Dataflow has only in Runner v2; set"
               + " --experiments=use_runner_v2");

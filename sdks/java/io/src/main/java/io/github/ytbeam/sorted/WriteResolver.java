@@ -3,35 +3,24 @@ package io.github.ytbeam.sorted;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNullElseGet;
 
 import io.github.ytbeam.DeliveryGuarantee;
-import io.github.ytbeam.YtConnection;
-import io.github.ytbeam.batch.BatchLimits;
 import io.github.ytbeam.batch.ColumnRoles;
 import io.github.ytbeam.batch.Mode;
 import io.github.ytbeam.batch.Mutation;
 import io.github.ytbeam.batch.SchemaCheck;
-import io.github.ytbeam.dynamic.ledger.LedgerSpec;
+import io.github.ytbeam.dynamic.table.TableKind;
 import io.github.ytbeam.dynamic.version.VersionSpec;
 import io.github.ytbeam.dynamic.write.Counts;
 import io.github.ytbeam.dynamic.write.ElementReader;
 import io.github.ytbeam.dynamic.write.Target;
+import io.github.ytbeam.dynamic.write.WriteOptions;
+import io.github.ytbeam.dynamic.write.WritePlan;
 import io.github.ytbeam.dynamic.write.WriteSpec;
-import io.github.ytbeam.protocol.path.RichPath;
-import io.github.ytbeam.retry.RetryPolicy;
-import io.github.ytbeam.runners.Parallelism;
 import io.github.ytbeam.sorted.model.YtCommit;
 import io.github.ytbeam.sorted.model.YtMutation;
 import io.github.ytbeam.sorted.model.YtTableSpec;
 import io.github.ytbeam.sorted.model.YtWriteMode;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
-import java.util.UUID;
-import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.runners.TransformHierarchy;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.transforms.SimpleFunction;
@@ -42,68 +31,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills in a write's defaults, and refuses options that contradict each other or the input. */
 record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
-  private static final Duration LEDGER_RETENTION = Duration.standardDays(7);
   private static final Duration TOMBSTONE_RETENTION = Duration.standardDays(30);
 
-  WriteSpec spec() {
-    Target target = target();
+  WritePlan<T> plan() {
+    WriteOptions options = write.options();
+    checkArgument(
+        options.table() != null || write.tableFn() != null,
+        "No table is given: call to(\"//path/to/table\")");
+    YtTableSpec onDemand = write.tableSpec();
+    Target target =
+        options.target(
+            input,
+            new TableKind.Sorted(),
+            onDemand == null ? null : onDemand.resolve(writtenFields()));
     VersionSpec versions = versions(target);
-    LedgerSpec ledger = ledger(target);
     checkArgument(
-        versions == null || !versions.tombstones().equals(ledger.path()),
+        options.deliveryGuarantee() == DeliveryGuarantee.EXACTLY_ONCE
+            || write.aggregateColumns().names().isEmpty(),
+        "A retry would count the deltas of withAggregateColumns() again: add withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)");
+    WriteSpec spec = options.spec(input, target, columns(), versions);
+    checkArgument(
+        versions == null || !versions.tombstones().equals(spec.ledger().path()),
         "withLedgerTable() and withTombstoneTable() must name two tables");
-    return new WriteSpec(
-        UUID.randomUUID().toString(),
-        target,
-        columns(),
-        versions,
-        new BatchLimits(write.maxRowsPerBatch(), write.maxBytesPerBatch()),
-        write.maxBatchesPerTransaction(),
-        write.maxBufferingDuration(),
-        write.rateLimits(),
-        retryPolicy(),
-        write.deliveryGuarantee(),
-        ledger,
-        input.isBounded() == PCollection.IsBounded.BOUNDED,
-        Parallelism.of(input.getPipeline().getOptions()),
-        write.errorHandler() != null);
+    return new WritePlan<>(
+        spec,
+        reader(target),
+        new SchemaCheck(elementSchema(), modeOf(write.effectiveMode()), columns()));
   }
 
-  /** Two writes under one run id would take each other's equal batches for their own. */
-  void checkRunIdIsItsOwn() {
-    List<String> users = new ArrayList<>();
-    input
-        .getPipeline()
-        .traverseTopologically(
-            new Pipeline.PipelineVisitor.Defaults() {
-              @Override
-              public CompositeBehavior enterCompositeTransform(TransformHierarchy.Node step) {
-                if (step.getTransform() instanceof YtSortedTableIO.Write<?> other
-                    && other.runId() != null
-                    && Objects.equals(other.runId(), write.runId())
-                    && Objects.equals(pathOf(other), pathOf(write))) {
-                  users.add(step.getFullName());
-                }
-                return CompositeBehavior.ENTER_TRANSFORM;
-              }
-            });
-    checkArgument(
-        users.size() <= 1,
-        "The writes %s have the same table and run id: give each its own in withRunId(), or flatten"
-            + " their inputs into one write",
-        users);
-  }
-
-  private static @Nullable String pathOf(YtSortedTableIO.Write<?> write) {
-    RichPath table = write.table();
-    return table == null ? null : table.path();
-  }
-
-  SchemaCheck schemaCheck() {
-    return new SchemaCheck(elementSchema(), modeOf(write.effectiveMode()), columns());
-  }
-
-  ElementReader<T> reader(Target target) {
+  private ElementReader<T> reader(Target target) {
     SerializableFunction<T, YtMutation> toMutation = toMutation();
     return new ElementReader<>(
         target,
@@ -132,28 +88,9 @@ record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
     };
   }
 
-  private Target target() {
-    checkArgument(
-        write.table() != null || write.tableFn() != null,
-        "No table is given: call to(\"//path/to/table\")");
-    PipelineOptions options = input.getPipeline().getOptions();
-    YtConnection connection =
-        requireNonNullElseGet(write.connection(), () -> YtConnection.fromOptions(options))
-            .withDefaults(options);
-    YtTableSpec onDemand = write.tableSpec();
-    Target target =
-        new Target(
-            connection,
-            write.table(),
-            onDemand == null ? null : onDemand.resolve(writtenFields()),
-            write.tabletRefreshPeriod(),
-            write.requireSyncReplica());
-    target.cluster(); // Refuses a name without an address.
-    return target;
-  }
-
   private ColumnRoles columns() {
-    return new ColumnRoles(write.columnFilter(), write.aggregateColumns(), write.versionColumn());
+    return new ColumnRoles(
+        write.options().columnFilter(), write.aggregateColumns(), write.versionColumn());
   }
 
   private @Nullable Schema elementSchema() {
@@ -171,7 +108,7 @@ record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
     return all == null
         ? null
         : all.getFields().stream()
-            .filter(field -> write.columnFilter().includes(field.getName()))
+            .filter(field -> write.options().columnFilter().includes(field.getName()))
             .collect(Schema.toSchema());
   }
 
@@ -201,35 +138,6 @@ record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
         };
   }
 
-  private RetryPolicy retryPolicy() {
-    Duration limit = write.maxRetryDuration();
-    return limit == null
-        ? RetryPolicy.standard(
-            write.backoffDuration(), input.isBounded() == PCollection.IsBounded.BOUNDED)
-        : RetryPolicy.limitedTo(limit, write.backoffDuration());
-  }
-
-  private LedgerSpec ledger(Target target) {
-    Duration retention = requireNonNullElse(write.ledgerRetention(), LEDGER_RETENTION);
-    if (write.deliveryGuarantee() == DeliveryGuarantee.EXACTLY_ONCE) {
-      checkArgument(
-          write.maxBatchesPerTransaction() == 1,
-          "EXACTLY_ONCE commits each batch with its own marker: drop withMaxBatchesPerTransaction()");
-      return new LedgerSpec(
-          sideTable(target, write.ledgerTable(), ".ledger", "withLedgerTable()"), retention);
-    }
-    String remedy = ": add withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)";
-    checkArgument(
-        write.aggregateColumns().names().isEmpty(),
-        "A retry would count the deltas of withAggregateColumns() again%s",
-        remedy);
-    checkArgument(
-        write.ledgerTable() == null && write.ledgerRetention() == null && write.runId() == null,
-        "Only an exactly-once write has a ledger and a run id%s",
-        remedy);
-    return new LedgerSpec("", retention);
-  }
-
   private @Nullable VersionSpec versions(Target target) {
     String column = write.versionColumn();
     if (column == null) {
@@ -245,34 +153,11 @@ record WriteResolver<T>(YtSortedTableIO.Write<T> write, PCollection<T> input) {
         write.aggregateColumns().names().isEmpty(),
         "A stale delta would be dropped: use either withVersionColumn() or withAggregateColumns()");
     checkArgument(
-        write.requireSyncReplica(),
+        write.options().requireSyncReplica(),
         "Conflicts between versions are checked only on a synchronous replica: drop withRequireSyncReplica(false)");
     return new VersionSpec(
         column,
-        sideTable(target, write.tombstoneTable(), ".tombstones", "withTombstoneTable()"),
+        target.sideTable(write.tombstoneTable(), ".tombstones", "withTombstoneTable()"),
         requireNonNullElse(write.tombstoneRetention(), TOMBSTONE_RETENTION));
-  }
-
-  private static String sideTable(
-      Target target, @Nullable RichPath named, String suffix, String option) {
-    if (named != null) {
-      checkArgument(
-          target.isOnCluster(named),
-          "%s must share transactions with %s: name a path on that table's cluster in %s",
-          named,
-          target,
-          option);
-      checkArgument(
-          target.table() == null || !named.path().equals(target.table().path()),
-          "%s names the table that is written; give it a path of its own",
-          option);
-      return named.path();
-    }
-    RichPath table = target.table();
-    checkArgument(
-        table != null && table.path().contains("/"),
-        "With a table per element, or a table given by its id, there is no default for %s: call it",
-        option);
-    return table.path() + suffix;
   }
 }

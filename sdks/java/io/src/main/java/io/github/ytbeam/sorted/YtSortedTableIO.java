@@ -1,6 +1,5 @@
 package io.github.ytbeam.sorted;
 
-import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,29 +8,19 @@ import com.google.common.collect.ImmutableSet;
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.batch.AggregateColumns;
-import io.github.ytbeam.batch.ColumnFilter;
-import io.github.ytbeam.dynamic.write.LaunchCheck;
-import io.github.ytbeam.dynamic.write.RunSeed;
-import io.github.ytbeam.dynamic.write.RunnerCheck;
-import io.github.ytbeam.dynamic.write.WriteSpec;
-import io.github.ytbeam.dynamic.write.WriteStages;
+import io.github.ytbeam.dynamic.YtDynamicTableWrite;
+import io.github.ytbeam.dynamic.write.WriteOptions;
+import io.github.ytbeam.dynamic.write.WritePlan;
 import io.github.ytbeam.protocol.path.RichPath;
-import io.github.ytbeam.retry.RateLimits;
-import io.github.ytbeam.runners.Portability;
 import io.github.ytbeam.sorted.model.YtCommit;
 import io.github.ytbeam.sorted.model.YtMutation;
 import io.github.ytbeam.sorted.model.YtTableSpec;
 import io.github.ytbeam.sorted.model.YtWriteMode;
-import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.options.ValueProvider;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.transforms.display.DisplayData;
-import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
-import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
 import org.apache.beam.sdk.util.SerializableUtils;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PInput;
@@ -199,35 +188,24 @@ public final class YtSortedTableIO {
   /** Returns a write that needs at least {@link Write#to}. */
   public static <T> Write<T> write() {
     return new AutoValue_YtSortedTableIO_Write.Builder<T>()
-        .setColumnFilter(ColumnFilter.ALL)
+        .setOptions(WriteOptions.DEFAULTS)
         .setAggregateColumns(AggregateColumns.NONE)
-        .setMaxRowsPerBatch(1000)
-        .setMaxBytesPerBatch(5L << 20)
-        .setMaxBatchesPerTransaction(1)
-        .setMaxBufferingDuration(Duration.standardSeconds(1))
-        .setTabletRefreshPeriod(Duration.standardMinutes(1))
-        .setBackoffDuration(Duration.standardSeconds(3))
-        .setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE)
-        .setRequireSyncReplica(true)
-        .setRateLimits(RateLimits.NONE)
-        .setValidation(true)
         .build();
   }
 
   /** The transform of {@link #write}. Each {@code with…} method returns a changed copy. */
   @AutoValue
-  public abstract static class Write<T> extends PTransform<PCollection<T>, Write.Result> {
+  public abstract static class Write<T> extends YtDynamicTableWrite<T, Write.Result, Write<T>> {
     private static final long serialVersionUID = 1L;
-    private static final int MOST_ROWS_PER_BATCH = 2000;
-    private static final long MOST_BYTES_PER_BATCH = 10L << 20;
-    // With a tombstone for each row, this stays below the server's 100,000 rows to a transaction.
-    private static final int MOST_BATCHES_PER_TRANSACTION = 20;
 
     Write() {}
 
     /** Names the table, as {@code //path}, {@code <cluster=name>//path} or {@code name://path}. */
     public Write<T> to(String table) {
-      return toBuilder().setTable(RichPath.parse(table)).setTableFn(null).build();
+      return toBuilder()
+          .setOptions(options().toBuilder().setTable(RichPath.parse(table)).build())
+          .setTableFn(null)
+          .build();
     }
 
     /**
@@ -236,7 +214,10 @@ public final class YtSortedTableIO {
      */
     public Write<T> to(SerializableFunction<T, String> tableFn) {
       SerializableUtils.ensureSerializable(requireNonNull(tableFn, "tableFn"));
-      return toBuilder().setTable(null).setTableFn(tableFn).build();
+      return toBuilder()
+          .setOptions(options().toBuilder().setTable(null).build())
+          .setTableFn(tableFn)
+          .build();
     }
 
     /** Creates and mounts a table that is missing. One that exists is left as it is. */
@@ -268,16 +249,6 @@ public final class YtSortedTableIO {
       return toBuilder().setTombstoneRetention(retention).build();
     }
 
-    /** Given false, writes to a replicated table even if it has no synchronous replica. */
-    public Write<T> withRequireSyncReplica(boolean required) {
-      return toBuilder().setRequireSyncReplica(required).build();
-    }
-
-    /** Sets the cluster. The default is {@link YtConnection#fromOptions}. */
-    public Write<T> withConnection(YtConnection connection) {
-      return toBuilder().setConnection(requireNonNull(connection, "connection")).build();
-    }
-
     /**
      * Sets what each element does to its row: by default an update, or with versions an overwrite.
      */
@@ -305,12 +276,6 @@ public final class YtSortedTableIO {
       return toBuilder().setDeleteIf(isDelete).build();
     }
 
-    /** Writes only these fields, which must include the key. By default all are written. */
-    public Write<T> withColumnFilter(String... columns) {
-      checkArgument(columns.length > 0, "The column filter must name at least the key columns");
-      return toBuilder().setColumnFilter(new ColumnFilter(ImmutableSet.copyOf(columns))).build();
-    }
-
     /**
      * Folds these columns' values into the stored ones, by each column's {@code aggregate}. An
      * aggregating column that is not listed is replaced. Needs {@link
@@ -322,181 +287,25 @@ public final class YtSortedTableIO {
           .build();
     }
 
-    /** Limits a batch to 1 to 2000 elements, counted before merging. The default is 1000. */
-    public Write<T> withMaxRowsPerBatch(int rows) {
-      checkRange("maxRowsPerBatch", rows, MOST_ROWS_PER_BATCH);
-      return toBuilder().setMaxRowsPerBatch(rows).build();
-    }
-
-    /**
-     * Limits a batch to between 1 byte and 10 MiB of encoded rows. The default is 5 MiB. A larger
-     * row travels alone.
-     */
-    public Write<T> withMaxBytesPerBatch(long bytes) {
-      checkRange("maxBytesPerBatch", bytes, MOST_BYTES_PER_BATCH);
-      return toBuilder().setMaxBytesPerBatch(bytes).build();
-    }
-
-    /**
-     * Lets up to 20 batches that are waiting for the same shard share a transaction, within {@link
-     * #withMaxBytesPerBatch}. That raises the rate where commits are slow, and delays no batch. The
-     * default is 1, which {@link DeliveryGuarantee#EXACTLY_ONCE} requires.
-     */
-    public Write<T> withMaxBatchesPerTransaction(int batches) {
-      checkRange("maxBatchesPerTransaction", batches, MOST_BATCHES_PER_TRANSACTION);
-      return toBuilder().setMaxBatchesPerTransaction(batches).build();
-    }
-
-    /** Limits the whole job's rate, in elements. Each shard has an equal part of the limit. */
-    public Write<T> withMaxRowsPerSecond(long rows) {
-      checkArgument(rows > 0, "maxRowsPerSecond must be above zero, but is %s", rows);
-      return toBuilder().setRateLimits(new RateLimits(rows, rateLimits().bytes())).build();
-    }
-
-    /** Like {@link #withMaxRowsPerSecond}, in bytes of encoded rows. */
-    public Write<T> withMaxBytesPerSecond(long bytes) {
-      checkArgument(bytes > 0, "maxBytesPerSecond must be above zero, but is %s", bytes);
-      return toBuilder().setRateLimits(new RateLimits(rateLimits().rows(), bytes)).build();
-    }
-
-    /** Sets the longest that a partial batch waits for more rows. The default is 1 second. */
-    public Write<T> withMaxBufferingDuration(Duration duration) {
-      checkPositive("maxBufferingDuration", duration);
-      return toBuilder().setMaxBufferingDuration(duration).build();
-    }
-
-    /**
-     * Sets how often a worker rereads the table's tablets and schema. The default is 1 minute. It
-     * also does so when a commit finds that a tablet has moved.
-     */
-    public Write<T> withTabletRefreshPeriod(Duration period) {
-      checkPositive("tabletRefreshPeriod", period);
-      return toBuilder().setTabletRefreshPeriod(period).build();
-    }
-
-    /**
-     * Sets the delay before the first retry. The default is 3 seconds. It doubles with each retry,
-     * up to 1 minute or this value if that is greater, and each wait is drawn from 50% to 150% of
-     * it.
-     */
-    public Write<T> withBackoffDuration(Duration duration) {
-      checkPositive("backoffDuration", duration);
-      return toBuilder().setBackoffDuration(duration).build();
-    }
-
-    /**
-     * Fails the bundle when a batch has been failing for this long; zero allows no retry. By
-     * default there is no limit, except that on bounded input an error that needs an operator, such
-     * as a missing table or a refused token, fails the job after 10 minutes.
-     */
-    public Write<T> withMaxRetryDuration(Duration duration) {
-      checkArgument(
-          duration.getMillis() >= 0, "maxRetryDuration must not be negative, but is %s", duration);
-      return toBuilder().setMaxRetryDuration(duration).build();
-    }
-
-    /** Sets the promise under failures. The default is {@link DeliveryGuarantee#AT_LEAST_ONCE}. */
-    public Write<T> withDeliveryGuarantee(DeliveryGuarantee guarantee) {
-      return toBuilder().setDeliveryGuarantee(guarantee).build();
-    }
-
-    /**
-     * Names the table in which an exactly-once write keeps its markers, on the same cluster. The
-     * default is the table's path plus {@code .ledger}. A new run creates it if it is missing, and
-     * any number of writes can share it.
-     */
-    public Write<T> withLedgerTable(String table) {
-      return toBuilder().setLedgerTable(RichPath.parse(table)).build();
-    }
-
-    /**
-     * Sets how long the ledger keeps its rows. The default is 7 days. A job that is stopped for
-     * about this long cannot be restored, and a bounded run must end within it.
-     */
-    public Write<T> withLedgerRetention(Duration retention) {
-      checkArgument(
-          !retention.isShorterThan(Duration.standardSeconds(1)),
-          "ledgerRetention must be at least 1 second, but is %s",
-          retention);
-      return toBuilder().setLedgerRetention(retention).build();
-    }
-
-    /**
-     * Names the run of an exactly-once write. By default each run has a new id. A bounded run that
-     * failed, started again with the same id and input, writes only what is missing. A job that is
-     * restored from a checkpoint keeps its run, whatever is given here.
-     */
-    public Write<T> withRunId(String runId) {
-      RunSeed.checkRunId(runId);
-      return withRunId(ValueProvider.StaticValueProvider.of(runId));
-    }
-
-    /** Like {@link #withRunId(String)}, for a template, each of whose jobs needs its own id. */
-    public Write<T> withRunId(ValueProvider<String> runId) {
-      return toBuilder().setRunId(requireNonNull(runId, "runId")).build();
-    }
-
-    /**
-     * Sends bad rows to a handler, in the global window, and writes their neighbours. By default a
-     * bad row fails the job. Close the handler before running the pipeline.
-     */
-    public Write<T> withErrorHandler(ErrorHandler<BadRecord, ?> handler) {
-      return toBuilder().setErrorHandler(requireNonNull(handler, "errorHandler")).build();
-    }
-
-    /** Skips the checks at launch, for a launcher that cannot reach the cluster. */
-    public Write<T> withoutValidation() {
-      return toBuilder().setValidation(false).build();
-    }
-
     @Override
     public Result expand(PCollection<T> input) {
-      WriteResolver<T> resolver = new WriteResolver<>(this, input);
-      WriteSpec spec = resolver.spec();
-      RunSeed runSeed = new RunSeed(spec, runId(), validation());
-      PipelineOptions options = input.getPipeline().getOptions();
-      if (Portability.isExpansion(options)) {
-        checkSetUp(options, resolver);
-        if (deliveryGuarantee() == DeliveryGuarantee.EXACTLY_ONCE) {
-          runSeed.launch(options);
-        }
-      }
-      return new Result(
-          WriteStages.apply(
-              input,
-              spec,
-              runSeed,
-              resolver.reader(spec.target()),
-              errorHandler(),
-              new WriteResolver.ToCommit()));
-    }
-
-    @Override
-    @SuppressWarnings("unchecked") // It is the collection that expand() was given.
-    public void validate(
-        @Nullable PipelineOptions options,
-        Map<TupleTag<?>, PCollection<?>> inputs,
-        Map<TupleTag<?>, PCollection<?>> outputs) {
-      PCollection<T> input = (PCollection<T>) inputs.values().iterator().next();
-      WriteResolver<T> resolver = new WriteResolver<>(this, input);
-      resolver.checkRunIdIsItsOwn();
-      // Only now are the options that the job runs with known.
-      checkSetUp(requireNonNullElse(options, input.getPipeline().getOptions()), resolver);
-    }
-
-    private void checkSetUp(PipelineOptions options, WriteResolver<T> resolver) {
-      WriteSpec spec = resolver.spec();
-      List<String> problems = RunnerCheck.prepare(options, spec, resolver.input(), runId());
-      if (validation()) {
-        LaunchCheck.run(spec, resolver.schemaCheck(), problems);
-      } else {
-        LaunchCheck.refuseIfAny(spec, problems);
-      }
+      return new Result(commit(input, new WriteResolver.ToCommit()));
     }
 
     @Override
     public void populateDisplayData(DisplayData.Builder builder) {
+      super.populateDisplayData(builder);
       WriteDisplayData.populate(this, builder);
+    }
+
+    @Override
+    protected final WritePlan<T> plan(PCollection<T> input) {
+      return new WriteResolver<>(this, input).plan();
+    }
+
+    @Override
+    protected final Write<T> with(WriteOptions options) {
+      return toBuilder().setOptions(options).build();
     }
 
     YtWriteMode effectiveMode() {
@@ -504,16 +313,8 @@ public final class YtSortedTableIO {
           writeMode(), versionColumn() == null ? YtWriteMode.UPDATE : YtWriteMode.OVERWRITE);
     }
 
-    private static void checkRange(String name, long value, long most) {
-      checkArgument(
-          value >= 1 && value <= most, "%s must be from 1 to %s, but is %s", name, most, value);
-    }
-
-    private static void checkPositive(String name, Duration value) {
-      checkArgument(value.getMillis() > 0, "%s must be above zero, but is %s", name, value);
-    }
-
-    abstract @Nullable RichPath table();
+    @Override
+    protected abstract WriteOptions options();
 
     abstract @Nullable SerializableFunction<T, String> tableFn();
 
@@ -525,53 +326,19 @@ public final class YtSortedTableIO {
 
     abstract @Nullable Duration tombstoneRetention();
 
-    abstract boolean requireSyncReplica();
-
-    abstract @Nullable YtConnection connection();
-
     abstract @Nullable YtWriteMode writeMode();
 
     abstract @Nullable SerializableFunction<T, YtMutation> mutationFn();
 
     abstract @Nullable SerializableFunction<T, Boolean> deleteIf();
 
-    abstract ColumnFilter columnFilter();
-
     abstract AggregateColumns aggregateColumns();
-
-    abstract int maxRowsPerBatch();
-
-    abstract long maxBytesPerBatch();
-
-    abstract int maxBatchesPerTransaction();
-
-    abstract RateLimits rateLimits();
-
-    abstract Duration maxBufferingDuration();
-
-    abstract Duration tabletRefreshPeriod();
-
-    abstract Duration backoffDuration();
-
-    abstract @Nullable Duration maxRetryDuration();
-
-    abstract DeliveryGuarantee deliveryGuarantee();
-
-    abstract @Nullable RichPath ledgerTable();
-
-    abstract @Nullable Duration ledgerRetention();
-
-    abstract @Nullable ValueProvider<String> runId();
-
-    abstract @Nullable ErrorHandler<BadRecord, ?> errorHandler();
-
-    abstract boolean validation();
 
     abstract Builder<T> toBuilder();
 
     @AutoValue.Builder
     abstract static class Builder<T> {
-      abstract Builder<T> setTable(@Nullable RichPath table);
+      abstract Builder<T> setOptions(WriteOptions options);
 
       abstract Builder<T> setTableFn(@Nullable SerializableFunction<T, String> tableFn);
 
@@ -583,47 +350,13 @@ public final class YtSortedTableIO {
 
       abstract Builder<T> setTombstoneRetention(Duration retention);
 
-      abstract Builder<T> setRequireSyncReplica(boolean required);
-
-      abstract Builder<T> setConnection(YtConnection connection);
-
       abstract Builder<T> setWriteMode(YtWriteMode mode);
 
       abstract Builder<T> setMutationFn(SerializableFunction<T, YtMutation> mutationFn);
 
       abstract Builder<T> setDeleteIf(SerializableFunction<T, Boolean> isDelete);
 
-      abstract Builder<T> setColumnFilter(ColumnFilter filter);
-
       abstract Builder<T> setAggregateColumns(AggregateColumns columns);
-
-      abstract Builder<T> setMaxRowsPerBatch(int rows);
-
-      abstract Builder<T> setMaxBytesPerBatch(long bytes);
-
-      abstract Builder<T> setMaxBatchesPerTransaction(int batches);
-
-      abstract Builder<T> setRateLimits(RateLimits limits);
-
-      abstract Builder<T> setMaxBufferingDuration(Duration duration);
-
-      abstract Builder<T> setTabletRefreshPeriod(Duration period);
-
-      abstract Builder<T> setBackoffDuration(Duration duration);
-
-      abstract Builder<T> setMaxRetryDuration(Duration duration);
-
-      abstract Builder<T> setDeliveryGuarantee(DeliveryGuarantee guarantee);
-
-      abstract Builder<T> setLedgerTable(RichPath table);
-
-      abstract Builder<T> setLedgerRetention(Duration retention);
-
-      abstract Builder<T> setRunId(ValueProvider<String> runId);
-
-      abstract Builder<T> setErrorHandler(ErrorHandler<BadRecord, ?> handler);
-
-      abstract Builder<T> setValidation(boolean validation);
 
       abstract Write<T> build();
     }

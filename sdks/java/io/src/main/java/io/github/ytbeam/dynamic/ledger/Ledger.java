@@ -7,6 +7,7 @@ import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.dynamic.table.DynamicTable;
 import io.github.ytbeam.dynamic.table.SharedShards;
 import io.github.ytbeam.dynamic.table.SideTable;
+import io.github.ytbeam.dynamic.table.TableKind;
 import io.github.ytbeam.protocol.error.ErrorClass;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -43,10 +44,14 @@ public final class Ledger {
   }
 
   /** Begins a run and pins its table's shards, or finds the run that has this id. One attempt. */
-  public Run start(String runId, String tablePath, DynamicTable target)
+  public Run start(String runId, String tablePath, TableKind kind, DynamicTable target)
       throws IOException, InterruptedException {
     return start(
-        runId, tablePath, table.prepare(tablePath), Yson.of(target.id()), PinnedShards.of(target));
+        runId,
+        tablePath,
+        table.prepare(tablePath),
+        Yson.of(target.id()),
+        kind.router(target).pin());
   }
 
   /** The same for a write with a table per element. */

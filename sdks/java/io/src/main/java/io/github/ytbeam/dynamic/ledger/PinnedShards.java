@@ -2,7 +2,8 @@ package io.github.ytbeam.dynamic.ledger;
 
 import com.google.common.collect.ImmutableMap;
 import io.github.ytbeam.batch.Change;
-import io.github.ytbeam.dynamic.table.DynamicTable;
+import io.github.ytbeam.dynamic.table.QueueRouter;
+import io.github.ytbeam.dynamic.table.Router;
 import io.github.ytbeam.dynamic.table.ShardRouter;
 import io.github.ytbeam.dynamic.table.SharedShards;
 import io.github.ytbeam.protocol.key.FarmHash;
@@ -16,11 +17,6 @@ public record PinnedShards(int count, ToIntFunction<Change> router) {
   private static final String FOR_ALL_TABLES = "shards_for_all_tables";
   private static final String SLICES = "slices";
 
-  /** Pins a table's present shards. */
-  public static Yson of(DynamicTable table) {
-    return new ShardRouter(table.schema(), table.pivots()).pin();
-  }
-
   /** Pins a fixed set of shards onto which all tables hash. */
   public static Yson of(SharedShards shared) {
     return Yson.of(
@@ -30,7 +26,7 @@ public record PinnedShards(int count, ToIntFunction<Change> router) {
 
   public static PinnedShards parse(Yson pin) {
     if (!pin.asMap().containsKey(FOR_ALL_TABLES)) {
-      ShardRouter router = ShardRouter.ofPin(pin);
+      Router router = QueueRouter.ofPin(pin).orElseGet(() -> ShardRouter.ofPin(pin));
       return new PinnedShards(router.shardCount(), router::shardOf);
     }
     SharedShards shared =

@@ -1,7 +1,9 @@
 package io.github.ytbeam.dynamic.table;
 
 import io.github.ytbeam.client.Atomicity;
+import io.github.ytbeam.client.SystemColumns;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Launch;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
@@ -11,10 +13,13 @@ import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
- * A sorted dynamic table as the master described it at one moment.
+ * A dynamic table as the master described it at one moment.
  *
+ * @param schema without the columns that the server gives the rows of a queue
+ * @param pivots of a sorted table
  * @param awaitsMount whether the sink created it, and nobody has been seen to mount it yet
  * @param tabletState such as {@code mounted}, {@code unmounted}, {@code frozen} or {@code mixed}
  */
@@ -22,6 +27,7 @@ public record DynamicTable(
     String id,
     TableSchema schema,
     Pivots pivots,
+    int tabletCount,
     Atomicity atomicity,
     String tabletState,
     Kind kind,
@@ -48,6 +54,7 @@ public record DynamicTable(
           "dynamic",
           "schema",
           "pivot_keys",
+          "tablet_count",
           "atomicity",
           "tablet_state",
           "replicas",
@@ -62,9 +69,20 @@ public record DynamicTable(
    */
   public static DynamicTable fetch(YtClient client, String path)
       throws YtException, InterruptedException {
+    return fetch(client, path, /* sorted= */ true);
+  }
+
+  /** Like {@link #fetch}, for an ordered table. */
+  public static DynamicTable fetchQueue(YtClient client, String path)
+      throws YtException, InterruptedException {
+    return fetch(client, path, /* sorted= */ false);
+  }
+
+  private static DynamicTable fetch(YtClient client, String path, boolean sorted)
+      throws YtException, InterruptedException {
     Yson attributes = Yson.of(client.getAttributes(path, ATTRIBUTES));
     try {
-      return parse(attributes, path);
+      return parse(attributes, schemaOf(attributes, path, sorted));
     } catch (YsonException e) {
       throw new YtException(
           ErrorCode.PROTOCOL_ERROR,
@@ -85,40 +103,74 @@ public record DynamicTable(
   }
 
   DynamicTable withPivots(Pivots other) {
-    return new DynamicTable(id, schema, other, atomicity, tabletState, kind, replicas, awaitsMount);
+    return new DynamicTable(
+        id,
+        schema,
+        other,
+        other.tabletCount(),
+        atomicity,
+        tabletState,
+        kind,
+        replicas,
+        awaitsMount);
   }
 
   public boolean isMounted() {
     return tabletState.equals(MOUNTED);
   }
 
-  private static DynamicTable parse(Yson attributes, String path) throws YtException {
-    String type = attributes.getOrDefault("type", Yson.of("table")).asString();
+  /**
+   * Returns the whole schema of a dynamic table, given its {@code type}, {@code dynamic} and {@code
+   * schema}.
+   *
+   * @throws YtException if the node is of another kind
+   */
+  public static TableSchema schemaOf(Yson attributes, String path, boolean sorted)
+      throws YtException {
+    Function<String, YtException> refusal =
+        sorted
+            ? message -> new YtException(ErrorCode.TABLE_MUST_BE_SORTED, message)
+            : Launch::wrongKind;
+    String type = typeOf(attributes);
     if (!type.endsWith("table")) {
-      throw notSorted(path + " is a " + type + ", not a table; give the path of a table");
+      throw refusal.apply(path + " is a " + type + ", not a table; give the path of a table");
     }
     if (!attributes.getOrDefault("dynamic", Yson.of(true)).asBoolean()) {
-      throw notSorted(
-          path + " is a static table; use one created with dynamic=%true and key columns");
+      throw refusal.apply(
+          path
+              + " is a static table; use one created with dynamic=%true and "
+              + (sorted ? "key columns" : "no key columns"));
     }
     TableSchema schema = TableSchema.parse(attributes.get("schema"));
     if (schema.columns().isEmpty()) {
-      throw notSorted(path + " has no schema; give it one with: yt alter-table");
+      throw refusal.apply(path + " has no schema; give it one with: yt alter-table");
     }
-    if (schema.keyColumns().isEmpty()) {
-      throw notSorted(
-          path + " is an ordered table; use one whose key columns have sort_order=ascending");
+    if (schema.keyColumns().isEmpty() == sorted) {
+      throw refusal.apply(
+          path
+              + (sorted
+                  ? " is an ordered table; use one whose key columns have sort_order=ascending"
+                  : " is a sorted table, not a queue; use one without key columns"));
     }
+    return schema;
+  }
+
+  private static String typeOf(Yson attributes) {
+    return attributes.getOrDefault("type", Yson.of("table")).asString();
+  }
+
+  private static DynamicTable parse(Yson attributes, TableSchema schema) {
     // A chaos table has neither these nor an atomicity.
     Yson pivots = attributes.getOrDefault("pivot_keys", Pivots.ONE_TABLET.toYson());
     Yson tabletState = attributes.getOrDefault("tablet_state", Yson.of(MOUNTED));
     return new DynamicTable(
         attributes.get("id").asString(),
-        schema,
+        SystemColumns.without(schema),
         Pivots.parse(pivots),
+        Math.toIntExact(attributes.getOrDefault("tablet_count", Yson.of(1)).asLong()),
         Atomicity.ofTable(attributes),
         tabletState.asString(),
-        kindOf(type, attributes),
+        kindOf(typeOf(attributes), attributes),
         Replica.parseAll(attributes.getOrDefault("replicas", Yson.of(Map.of()))),
         attributes.getOrDefault(AWAITS_MOUNT, Yson.of(false)).asBoolean());
   }
@@ -134,9 +186,5 @@ public record DynamicTable(
 
   private static boolean isSet(Yson attributes, String id) {
     return !attributes.getOrDefault(id, Yson.of(NO_ID)).asString().equals(NO_ID);
-  }
-
-  private static YtException notSorted(String message) {
-    return new YtException(ErrorCode.TABLE_MUST_BE_SORTED, message);
   }
 }

@@ -26,8 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The proxy routes rows itself, so a wrong answer here costs speed and never correctness. But an
  * exactly-once run needs the same answer for as long as it lasts, so the hash is a stored format.
  */
-public final class ShardRouter {
-  private static final int MIN_SHARDS = 16;
+public final class ShardRouter implements Router {
   // Keeps slices independent of the table's own farm_hash of the same columns.
   private static final Yson SALT = Yson.of(0x5eed);
 
@@ -67,7 +66,7 @@ public final class ShardRouter {
     return new ShardRouter(TableSchema.parse(pin.get("key")), pivots, shards);
   }
 
-  /** Describes all that decides a key's shard. */
+  @Override
   public Yson pin() {
     return Yson.of(
         ImmutableMap.of(
@@ -76,25 +75,22 @@ public final class ShardRouter {
             "slices", Yson.of(slices)));
   }
 
+  @Override
   public int shardCount() {
     return pivots.tabletCount() * slices;
   }
 
-  /** Returns a change's tablet, or 0 if that cannot be told. */
+  @Override
   public int tabletOf(Change change) {
     return shardOf(change) / slices;
   }
 
-  /** Says why a shard's keys span tablets, if they do. */
+  @Override
   public Optional<String> unalignedReason() {
     return Optional.ofNullable(unalignedReason);
   }
 
-  /**
-   * Returns the shard of a row, given its values in schema order. Computed ones are not read.
-   *
-   * @throws ArithmeticException if a computed column has no value for this key
-   */
+  @Override
   public int shardOf(@Nullable Yson[] row) {
     Yson[] key = Arrays.copyOf(row, keyColumns.size());
     int slice = slices == 1 ? 0 : (int) Long.remainderUnsigned(hash(key), slices);
@@ -105,7 +101,7 @@ public final class ShardRouter {
     return pivots.tabletOf(Arrays.asList(key)) * slices + slice;
   }
 
-  /** Returns the shard of a change, whose table may have gained key columns since. */
+  @Override
   public int shardOf(Change change) {
     Yson[] key = new Yson[keyColumns.size()];
     Arrays.setAll(key, i -> change.valueOf(keyColumns.get(i).name()));

@@ -21,6 +21,7 @@ public final class TableReader implements TableCache.Source {
 
   private final YtClient client;
   private final YtConnection connection;
+  private final TableKind kind;
   private final String path;
   private final @Nullable String definition;
   private Pivots replicaPivots = Pivots.ONE_TABLET;
@@ -31,18 +32,22 @@ public final class TableReader implements TableCache.Source {
    * @param definition the attributes, as text YSON, with which to create the table if it is missing
    */
   public TableReader(
-      YtClient client, YtConnection connection, String path, @Nullable String definition) {
+      YtClient client,
+      YtConnection connection,
+      TableKind kind,
+      String path,
+      @Nullable String definition) {
     this.client = client;
     this.connection = connection;
+    this.kind = kind;
     this.path = path;
     this.definition = definition;
   }
 
   @Override
   public DynamicTable fetch() throws YtException, InterruptedException {
-    DynamicTable table =
-        definition == null ? DynamicTable.fetch(client, path) : fetchOrCreate(definition);
-    return table.kind() == DynamicTable.Kind.CHAOS
+    DynamicTable table = definition == null ? kind.fetch(client, path) : fetchOrCreate(definition);
+    return table.kind() == DynamicTable.Kind.CHAOS && kind instanceof TableKind.Sorted
         ? table.withPivots(pivotsOfReplica(table))
         : table;
   }

@@ -7,6 +7,7 @@ import io.github.ytbeam.connection.Cluster;
 import io.github.ytbeam.connection.Launch;
 import io.github.ytbeam.connection.Shared;
 import io.github.ytbeam.dynamic.table.DynamicTable;
+import io.github.ytbeam.dynamic.table.TableKind;
 import io.github.ytbeam.dynamic.table.TableReader;
 import io.github.ytbeam.protocol.error.ErrorClass;
 import io.github.ytbeam.protocol.error.ErrorCode;
@@ -30,6 +31,12 @@ public final class LaunchCheck {
           "check the path, create and mount it, or use withCreateIfNeeded()",
           "read and write",
           "The cluster refused to describe or create the table");
+
+  private static final Launch.Purpose APPENDING =
+      new Launch.Purpose(
+          "check the path, or create and mount it",
+          "read and write",
+          "The cluster refused to describe the queue");
 
   private LaunchCheck() {}
 
@@ -57,7 +64,11 @@ public final class LaunchCheck {
       }
       checkTable(spec, client, elements, problems);
     } catch (RetriesExhaustedException e) {
-      problems.add(Launch.explain(e.latest(), cluster, WRITING));
+      problems.add(
+          Launch.explain(
+              e.latest(),
+              cluster,
+              spec.target().kind() instanceof TableKind.Sorted ? WRITING : APPENDING));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (InterruptedException e) {
@@ -86,7 +97,10 @@ public final class LaunchCheck {
       return;
     }
     DynamicTable table =
-        ask(new TableReader(client, target.connection(), target.pathOf(""), definition)::fetch);
+        ask(
+            new TableReader(
+                    client, target.connection(), target.kind(), target.pathOf(""), definition)
+                ::fetch);
     TableCheck.refusal(spec, table, target.pathOf("")).ifPresent(problems::add);
     problems.addAll(elements.problemsWith(table.schema()));
     problems.addAll(TableCheck.obstacles(spec, table));

@@ -8,6 +8,7 @@ import io.github.ytbeam.batch.EncodedRow;
 import io.github.ytbeam.batch.RowEncoder;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.dynamic.table.DynamicTable;
+import io.github.ytbeam.dynamic.table.Router;
 import io.github.ytbeam.dynamic.table.ShardRouter;
 import io.github.ytbeam.dynamic.table.TableCache;
 import io.github.ytbeam.dynamic.table.TableReader;
@@ -30,7 +31,7 @@ final class OpenTable {
   private static final int MOST_COMMITS_PER_TABLET = 16;
 
   /** How rows are encoded and routed while the table stays as it is. */
-  record Layout(DynamicTable table, RowEncoder encoder, ShardRouter router) {}
+  record Layout(DynamicTable table, RowEncoder encoder, Router router) {}
 
   private record Unfit(String reason, long seenAt) {}
 
@@ -49,7 +50,12 @@ final class OpenTable {
     this.table = table;
     this.cache =
         new TableCache(
-            new TableReader(client, target.connection(), target.pathOf(table), target.definition()),
+            new TableReader(
+                client,
+                target.connection(),
+                target.kind(),
+                target.pathOf(table),
+                target.definition()),
             java.time.Duration.ofMillis(target.refreshPeriod().getMillis()),
             Ticker.systemTicker());
   }
@@ -127,9 +133,9 @@ final class OpenTable {
 
   private synchronized Layout newLayout(DynamicTable described) {
     String name = spec.target().nameOf(table);
-    ShardRouter router =
+    Router router =
         table.isEmpty()
-            ? new ShardRouter(described.schema(), described.pivots())
+            ? spec.target().kind().router(described)
             : new ShardRouter(
                 described.schema(), described.pivots(), spec.sharedShards().perTable());
     // What the launch refuses for a single table can only be found here for a table per element.

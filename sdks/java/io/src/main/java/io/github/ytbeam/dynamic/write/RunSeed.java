@@ -106,7 +106,11 @@ public final class RunSeed implements Serializable {
           TableCache table = worker.table("").cache();
           return worker
               .ledger()
-              .start(id, spec.target().pathOf(""), table.fetchedSince(table.now()));
+              .start(
+                  id,
+                  spec.target().pathOf(""),
+                  spec.target().kind(),
+                  table.fetchedSince(table.now()));
         });
   }
 

@@ -19,6 +19,7 @@ final class TableCheck {
    */
   static List<String> obstacles(WriteSpec spec, DynamicTable table) {
     List<String> problems = obstacles(spec, table.atomicity());
+    problems.addAll(spec.target().kind().problemsWith(table));
     if (table.kind() == DynamicTable.Kind.REPLICA) {
       problems.add("The table is a replica; write to its replicated table instead");
     }

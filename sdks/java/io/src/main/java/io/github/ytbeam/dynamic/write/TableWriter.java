@@ -4,7 +4,6 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.Lists;
 import io.github.ytbeam.batch.BadRowException;
 import io.github.ytbeam.batch.Change;
-import io.github.ytbeam.batch.ChangeMerger;
 import io.github.ytbeam.batch.Verdict;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.Modification;
@@ -154,7 +153,7 @@ final class TableWriter implements Destination {
 
   private List<Modification> requests(DynamicTable table, List<Change> rows) {
     // A table that has replaced this one may give the same bytes another meaning.
-    List<Modification> requests = ChangeMerger.merge(table.pathById(), rows);
+    List<Modification> requests = spec.target().kind().requests(table, rows);
     // Without a synchronous replica, versions would meet no conflict check.
     return spec.target().requireSyncReplica() || gate != null
         ? requests

@@ -1,7 +1,10 @@
 package io.github.ytbeam.dynamic.write;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.connection.Cluster;
+import io.github.ytbeam.dynamic.table.TableKind;
 import io.github.ytbeam.protocol.path.RichPath;
 import java.io.Serializable;
 import org.joda.time.Duration;
@@ -16,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Target(
     YtConnection connection,
+    TableKind kind,
     @Nullable RichPath table,
     @Nullable String definition,
     Duration refreshPeriod,
@@ -28,6 +32,28 @@ public record Target(
   /** Returns whether a path is on the write's cluster, as one that names none is taken to be. */
   public boolean isOnCluster(RichPath path) {
     return path.cluster() == null || connection.resolve(path.cluster()).equals(cluster());
+  }
+
+  /** Returns the path of a table of the sink's own, which an option may have named. */
+  public String sideTable(@Nullable RichPath named, String suffix, String option) {
+    if (named != null) {
+      checkArgument(
+          isOnCluster(named),
+          "%s must share transactions with %s: name a path on that table's cluster in %s",
+          named,
+          this,
+          option);
+      checkArgument(
+          table == null || !named.path().equals(table.path()),
+          "%s names the table that is written; give it a path of its own",
+          option);
+      return named.path();
+    }
+    checkArgument(
+        table != null && table.path().contains("/"),
+        "With a table per element, or a table given by its id, there is no default for %s: call it",
+        option);
+    return table.path() + suffix;
   }
 
   String pathOf(String ofChange) {

@@ -1,5 +1,6 @@
 package io.github.ytbeam.sorted.read;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
@@ -69,8 +70,8 @@ abstract class CycleFn extends DoFn<KeyRange, Row> {
   @GetInitialRestriction
   public LogSpan initialRestriction(@Element KeyRange partition) {
     return new LogSpan(
-        new LogPosition(0, partition.from(), nowMicros()),
-        log.finite() ? new LogPosition(1, partition.from(), 0) : null);
+        new LogPosition(log.identity(), 0, partition.from(), nowMicros()),
+        log.finite() ? new LogPosition(log.identity(), 1, partition.from(), 0) : null);
   }
 
   @NewTracker
@@ -115,6 +116,17 @@ abstract class CycleFn extends DoFn<KeyRange, Row> {
     // What becomes due during this call is left for the next, so that other partitions get a turn.
     long now = nowMicros();
     LogPosition at = tracker.currentRestriction().from();
+    if (!at.source().equals(log.identity())) {
+      checkState(
+          !log.finite(),
+          "A finite service log of %s cannot be restored with other tables; start the job without its state",
+          at.source());
+      // The old tables' cycle ends here, and one over the new tables begins.
+      at = new LogPosition(log.identity(), at.cycle() + 1, partition.from(), now);
+      if (!tracker.tryClaim(at)) {
+        return ProcessContinuation.stop();
+      }
+    }
     at = log.finite() ? at : timetable.forgivingLag(at, now);
     while (tracker.currentRestriction().goesOnAt(at)) {
       KeyRange due = timetable.due(at, now);

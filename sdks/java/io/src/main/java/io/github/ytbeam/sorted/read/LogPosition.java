@@ -6,10 +6,11 @@ import io.github.ytbeam.protocol.yson.Yson;
 /**
  * How far a partition of the service log has come.
  *
+ * @param source the identity of its tables
  * @param next where the cycle goes on
  * @param dueMicros when it was to be there, since the epoch. A changed cycle time counts from then.
  */
-record LogPosition(long cycle, Bound next, long dueMicros) {
+record LogPosition(String source, long cycle, Bound next, long dueMicros) {
   boolean isBefore(LogPosition other) {
     return cycle == other.cycle ? next.isBelow(other.next) : cycle < other.cycle;
   }
@@ -17,11 +18,19 @@ record LogPosition(long cycle, Bound next, long dueMicros) {
   Yson toYson() {
     return Yson.of(
         ImmutableMap.of(
-            "cycle", Yson.of(cycle), "next", next.toYson(), "due_micros", Yson.of(dueMicros)));
+            "source",
+            Yson.of(source),
+            "cycle",
+            Yson.of(cycle),
+            "next",
+            next.toYson(),
+            "due_micros",
+            Yson.of(dueMicros)));
   }
 
   static LogPosition parse(Yson stored) {
     return new LogPosition(
+        stored.get("source").asString(),
         stored.get("cycle").asLong(),
         Bound.parse(stored.get("next")),
         stored.get("due_micros").asLong());

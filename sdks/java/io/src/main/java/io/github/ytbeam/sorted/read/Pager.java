@@ -3,14 +3,13 @@ package io.github.ytbeam.sorted.read;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Lists;
-import com.google.common.primitives.Longs;
 import io.github.ytbeam.protocol.error.ErrorClass;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.schema.Column;
-import io.github.ytbeam.protocol.schema.RowLimits;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.schema.ValueType;
 import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.source.PageSize;
 import io.github.ytbeam.source.SourceClient;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,11 +22,6 @@ import java.util.stream.Stream;
 
 /** Reads key ranges of one table, a page at a time. */
 final class Pager {
-  private static final long MAX_ROWS = 10_000;
-  private static final long TARGET_BYTES = 4 << 20;
-  // Rows may be of any size, so pages start small and grow while they stay light.
-  private static final long FIRST_ROWS = 10;
-  private static final long GROWTH = 10;
   // A tenth of the server's default for the rows that a query may read.
   private static final long ROWS_PER_STRETCH = 100_000;
 
@@ -70,7 +64,7 @@ final class Pager {
   }
 
   private final TableClient source;
-  private long rowsPerPage = FIRST_ROWS;
+  private final PageSize size = new PageSize();
   private boolean inStretches;
 
   Pager(TableClient source) {
@@ -110,7 +104,7 @@ final class Pager {
 
   /** Makes the next page no longer than this. */
   void limitTo(long rows) {
-    rowsPerPage = Longs.constrainToRange(rows, 1, rowsPerPage);
+    size.limitTo(rows);
   }
 
   private Page read(KeyRange range, Query query) throws IOException, InterruptedException {
@@ -120,20 +114,17 @@ final class Pager {
         source.fetch(
             client -> {
               try {
-                return select(query, text, query.selected(), 0, rowsPerPage).send(client);
+                return select(query, text, query.selected(), 0, size.rows()).send(client);
               } catch (YtException e) {
-                // Rows that are heavier than the last page's can make a reply too slow or too
-                // large.
-                limitTo(rowsPerPage / GROWTH);
+                size.shrink();
                 throw e;
               }
             });
-    long limit = rowsPerPage;
+    long limit = size.rows();
 
     List<Map.Entry<List<Yson>, Yson>> rows = new ArrayList<>(found.size());
     List<String> keyColumns = List.copyOf(query.key());
     KeyRange rest = range;
-    long bytes = 1;
     for (Yson row : found) {
       List<Yson> key =
           Lists.transform(keyColumns, name -> row.getOrDefault(name, Yson.entity())).stream()
@@ -144,15 +135,8 @@ final class Pager {
           source.path());
       rest = rest.startingAt(Bound.after(key));
       rows.add(Map.entry(key, row));
-      for (Yson value : row.asMap().values()) {
-        bytes += Long.BYTES + RowLimits.weight(value);
-      }
     }
-    if (!rows.isEmpty()) {
-      rowsPerPage =
-          Longs.constrainToRange(
-              TARGET_BYTES * rows.size() / bytes, 1, Math.min(GROWTH * limit, MAX_ROWS));
-    }
+    size.adaptTo(found);
     return new Page(rows, rows.size() < limit ? range.to() : rest.from());
   }
 

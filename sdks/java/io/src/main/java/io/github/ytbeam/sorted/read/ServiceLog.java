@@ -6,12 +6,14 @@ import io.github.ytbeam.connection.Launch;
 import io.github.ytbeam.protocol.key.Pivots;
 import io.github.ytbeam.source.ReadCheck;
 import io.github.ytbeam.source.Source;
+import io.github.ytbeam.source.Ticks;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
-import org.apache.beam.sdk.transforms.Impulse;
 import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
@@ -38,14 +40,17 @@ public record ServiceLog(
               }
               return join.schema();
             });
-    return begin
-        .apply("Start", Impulse.create())
+    return (finite ? begin.apply("Start", Create.of(KV.of(0, 0L))) : Ticks.once(begin))
         .apply("Partition", ParDo.of(new PartitionFn(partitions)))
         .setCoder(new KeyRange.StoredCoder())
         .apply(
             "Cycle",
             ParDo.of(finite ? new CycleFn.Once(this, schema) : new CycleFn.Endless(this, schema)))
         .setRowSchema(schema);
+  }
+
+  String identity() {
+    return sources.stream().map(Source::identity).sorted().collect(joining(" "));
   }
 
   String paths() {
@@ -56,7 +61,7 @@ public record ServiceLog(
     return "Cannot read " + paths() + " as a service log" + Launch.list(join.problems());
   }
 
-  static final class PartitionFn extends DoFn<byte[], KeyRange> {
+  static final class PartitionFn extends DoFn<KV<Integer, Long>, KeyRange> {
     private static final long serialVersionUID = 1L;
 
     private final int partitions;

@@ -26,7 +26,8 @@ record Timetable(KeyRange partition, long cycleMicros) {
   /** Gives up time that was lost to an outage or a restart, rather than flood the pipeline. */
   LogPosition forgivingLag(LogPosition at, long nowMicros) {
     long most = Math.max(cycleMicros / 10, Math.min(cycleMicros + pauseMicros(), USUAL_LAG_MICROS));
-    return new LogPosition(at.cycle(), at.next(), Math.max(at.dueMicros(), nowMicros - most));
+    return new LogPosition(
+        at.source(), at.cycle(), at.next(), Math.max(at.dueMicros(), nowMicros - most));
   }
 
   /** Returns the keys of this cycle that are due and not yet read. */
@@ -57,8 +58,8 @@ record Timetable(KeyRange partition, long cycleMicros) {
         at.dueMicros()
             + passed.multiply(BigInteger.valueOf(cycleMicros)).divide(width()).longValueExact();
     return end.isBelow(partition.to())
-        ? new LogPosition(at.cycle(), end, due)
-        : new LogPosition(at.cycle() + 1, partition.from(), due);
+        ? new LogPosition(at.source(), at.cycle(), end, due)
+        : new LogPosition(at.source(), at.cycle() + 1, partition.from(), due);
   }
 
   private BigInteger width() {

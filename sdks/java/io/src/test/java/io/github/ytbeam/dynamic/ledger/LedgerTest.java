@@ -20,6 +20,7 @@ import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.connection.Shared;
 import io.github.ytbeam.dynamic.table.DynamicTable;
+import io.github.ytbeam.dynamic.table.TableKind;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -336,7 +337,13 @@ ifest={attempt=ID;first=0;end=1;total=[2;-6608300466982391763;-30953007218480139
   private Run start(String id) throws IOException, InterruptedException {
     return RETRIES.run(
         "start",
-        () -> ledger().start(id, Counters.PATH, DynamicTable.fetch(client.get(), Counters.PATH)));
+        () ->
+            ledger()
+                .start(
+                    id,
+                    Counters.PATH,
+                    new TableKind.Sorted(),
+                    DynamicTable.fetch(client.get(), Counters.PATH)));
   }
 
   private Ledger ledger() {

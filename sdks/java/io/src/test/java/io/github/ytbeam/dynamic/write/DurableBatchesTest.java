@@ -20,6 +20,7 @@ import io.github.ytbeam.dynamic.ledger.LedgerSpec;
 import io.github.ytbeam.dynamic.ledger.Progress;
 import io.github.ytbeam.dynamic.ledger.SealedBatch;
 import io.github.ytbeam.dynamic.ledger.ShardId;
+import io.github.ytbeam.dynamic.table.TableKind;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.protocol.path.RichPath;
@@ -51,6 +52,7 @@ public class DurableBatchesTest {
           UUID.randomUUID().toString(),
           new Target(
               YtConnection.to(emulator.address()),
+              new TableKind.Sorted(),
               RichPath.parse(Counters.PATH),
               null,
               Duration.standardMinutes(1),

@@ -1,21 +1,19 @@
 package io.github.ytbeam.sorted.read;
 
+import static io.github.ytbeam.stored.StoredBytes.assertStored;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.both;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.greaterThanOrEqualTo;
 import static org.hamcrest.Matchers.lessThan;
 import static org.hamcrest.Matchers.lessThanOrEqualTo;
-import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 
-import com.google.common.primitives.Bytes;
 import com.google.common.primitives.UnsignedLong;
 import io.github.ytbeam.protocol.key.KeyOrder;
 import io.github.ytbeam.protocol.key.Pivots;
 import io.github.ytbeam.protocol.yson.Yson;
-import io.github.ytbeam.protocol.yson.YsonBinary;
 import io.github.ytbeam.protocol.yson.YsonParser;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -25,9 +23,7 @@ import java.util.Random;
 import java.util.TreeSet;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CoderException;
-import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.transforms.splittabledofn.SplitResult;
 import org.apache.beam.sdk.util.CoderUtils;
 import org.junit.Test;
@@ -148,8 +144,8 @@ public class TrackersTest {
               .toList();
 
       List<List<Yson>> emitted = new ArrayList<>();
-      LogPosition first = new LogPosition(0, timetable.partition().from(), 0);
-      LogSpan span = new LogSpan(first, new LogPosition(3, first.next(), 0));
+      LogPosition first = new LogPosition("yt://t", 0, timetable.partition().from(), 0);
+      LogSpan span = new LogSpan(first, new LogPosition("yt://t", 3, first.next(), 0));
       long step = cycle / 20;
       for (long now = 0; span != null; now += 1 + random.nextLong(step)) {
         LogTracker tracker = new LogTracker(CoderUtils.clone(new LogSpan.StoredCoder(), span));
@@ -190,7 +186,8 @@ public class TrackersTest {
     long hour = 3_600_000_000L;
     Timetable timetable = new Timetable(KeyRange.ALL, hour);
 
-    LogPosition resumed = timetable.forgivingLag(new LogPosition(4, Bound.START, 0), 9 * hour);
+    LogPosition resumed =
+        timetable.forgivingLag(new LogPosition("yt://t", 4, Bound.START, 0), 9 * hour);
 
     assertEquals(
         Bound.before(List.of(Yson.unsigned(Long.divideUnsigned(-1, 10)))),
@@ -209,17 +206,8 @@ public class TrackersTest {
         "{table_id=\"1-2-3-4\";timestamp=5u;keys=" + stored + "}");
     assertStored(
         new LogSpan.StoredCoder(),
-        new LogSpan(new LogPosition(2, Bound.START, 9), null),
-        "[{cycle=2;next={prefix=[];after=%false};due_micros=9};#]");
-  }
-
-  private static <T> void assertStored(Coder<T> coder, T value, String yson) throws CoderException {
-    byte[] node = YsonBinary.write(YsonParser.parse(yson));
-    byte[] bytes =
-        Bytes.concat(
-            new byte[] {1}, CoderUtils.encodeToByteArray(VarIntCoder.of(), node.length), node);
-    assertEquals(value, CoderUtils.decodeFromByteArray(coder, bytes));
-    assertArrayEquals(bytes, CoderUtils.encodeToByteArray(coder, value));
+        new LogSpan(new LogPosition("yt://t", 2, Bound.START, 9), null),
+        "[{source=\"yt://t\";cycle=2;next={prefix=[];after=%false};due_micros=9};#]");
   }
 
   private static List<List<Yson>> randomKeys(Random random) {

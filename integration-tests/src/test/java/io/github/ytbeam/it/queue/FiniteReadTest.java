@@ -1,0 +1,245 @@
+package io.github.ytbeam.it.queue;
+
+import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsInAnyOrder;
+import static org.hamcrest.Matchers.containsString;
+import static org.junit.Assert.assertEquals;
+
+import com.google.common.primitives.Longs;
+import io.github.ytbeam.emulator.YtFault;
+import io.github.ytbeam.it.harness.Collector;
+import io.github.ytbeam.it.harness.Mode;
+import io.github.ytbeam.it.harness.Orders;
+import io.github.ytbeam.queue.YtQueueRead;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.transforms.Reify;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.TimestampedValue;
+import org.joda.time.Duration;
+import org.junit.Test;
+
+/** Where a read starts and ends, and what it does about trimmed rows. */
+public class FiniteReadTest extends QueueFixture {
+  public FiniteReadTest() {
+    super(Mode.DIRECT_BATCH);
+  }
+
+  @Test
+  public void everyRowComesOnceThroughBrokenRepliesAndNoneThatCameLater() throws Exception {
+    add(0, 0, 12_000);
+    add(3, 12_000, 12_500);
+    pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
+    PCollection<Row> rows = pipeline.apply(events.asFinite());
+    Collector<Row> seen = Collector.of(rows);
+
+    YtFault.Handle held = emulator.inject(YtFault.hang().on("pull_queue").times(2));
+    Future<PipelineResult> job = start();
+    held.awaitHits(1, PATIENCE);
+    add(0, 20_000, 20_010);
+    add(1, 20_010, 20_020);
+    List<YtFault.Handle> faults =
+        List.of(
+            emulator.inject(YtFault.breakStream().on("pull_queue").skip(1).times(2)),
+            emulator.inject(YtFault.failInTrailers(105).on("pull_queue").skip(2).times(2)));
+    held.close();
+
+    assertEquals(12_500, counter(job.get(), "rows_read"));
+    Events.assertRead(seen.values(), 0, 12_500);
+    assertEquals(PCollection.IsBounded.BOUNDED, rows.isBounded());
+    assertThat(faults.stream().map(YtFault.Handle::hits).toList(), contains(2, 2));
+  }
+
+  @Test
+  public void systemColumnsComeOnRequestAndRowsHaveTheirCommitTimes() {
+    add(2, 0, 2, 5);
+    add(2, 2, 3, -5);
+    Collector<TimestampedValue<Row>> seen =
+        Collector.of(
+            pipeline
+                .apply(events.withColumns("$tablet_index", "$row_index", "n").asFinite())
+                .apply(Reify.timestamps()));
+    run();
+
+    assertThat(
+        seen.values().stream()
+            .map(
+                row ->
+                    List.of(
+                        row.getValue().getValues(), row.getTimestamp().getMillis() - T.getMillis()))
+            .toList(),
+        containsInAnyOrder(
+            List.of(List.of(2L, 0L, 0L), 5000L),
+            List.of(List.of(2L, 1L, 1L), 5000L),
+            List.of(List.of(2L, 2L, 2L), -5000L)));
+  }
+
+  @Test
+  public void aFilterPicksPartitions() {
+    IntStream.range(0, 4).forEach(tablet -> add(tablet, 10L * tablet, 10L * tablet + 10));
+    Events.assertRead(readAll(events.withPartitions(0, 1).withPartitions(2, 99)), 0, 10, 20, 40);
+  }
+
+  @Test
+  public void aStartTimeIsExactWhereTimestampsStepBack() {
+    fillAroundT();
+    add(0, 900, 910, -300);
+    add(0, 910, 920, 1);
+    assertStartsAtT(910, 920);
+  }
+
+  @Test
+  public void aStartTimeIsFoundByBisectionInCommitOrder() {
+    orderByCommit();
+    fillAroundT();
+    assertStartsAtT();
+    assertEquals(0, requests("select_rows"));
+  }
+
+  @Test
+  public void aSearchByTimeSendsNoOldRowsAndGoesOnPastItsFirstQuery() {
+    add(0, 0, 60_000, -10);
+    add(0, 60_000, 120_000, -10);
+    add(0, 120_000, 120_005, 0);
+    Events.assertRead(readAll(events.startingAt(T)), 120_000, 120_005);
+    assertEquals(List.of(2L, 1L), List.of(requests("select_rows"), requests("pull_queue")));
+  }
+
+  @Test
+  public void aTimeOlderThanWhatIsLeftActsAsEarliest() {
+    add(0, 0, 10, 0);
+    emulator.trimRows(Events.PATH, 0, 4);
+    Events.assertRead(readAll(events.startingAt("1")), 4, 10);
+    Events.assertRead(readAll(events), 4, 10);
+  }
+
+  @Test
+  public void aConsumerLetsEachRunGoOnFromTheLast() {
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    YtQueueRead consuming = events.withConsumer(Events.CONSUMER);
+    add(0, 0, 10);
+    add(1, 10, 30);
+    emulator.trimRows(Events.PATH, 0, 3);
+    setOffset(1, 5);
+    YtFault.Handle lost =
+        emulator.inject(YtFault.loseReply().on("advance_queue_consumer").times(1));
+    Events.assertRead(readAll(consuming), 3, 10, 15, 30);
+    assertEquals(Map.of(0, 10L, 1, 20L), offsets());
+    assertEquals(1, lost.hits());
+
+    add(1, 30, 35);
+    pipeline = Pipeline.create(Mode.FLINK_STREAMING.options());
+    Events.assertRead(readAll(consuming), 30, 35);
+    assertEquals(Map.of(0, 10L, 1, 25L), offsets());
+  }
+
+  @Test
+  public void aConsumerIsNeverMovedBack() throws Exception {
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    add(0, 0, 10);
+    setOffset(0, 2);
+    Collector<Row> seen =
+        Collector.of(
+            pipeline.apply(events.withConsumer(Events.CONSUMER).startingAtEarliest().asFinite()));
+
+    Future<?> job;
+    try (YtFault.Handle held =
+        emulator.inject(YtFault.hang().on("advance_queue_consumer").times(1))) {
+      job = start();
+      held.awaitHits(1, PATIENCE);
+      add(0, 10, 20);
+      setOffset(0, 17);
+    }
+    job.get();
+
+    Events.assertRead(seen.values(), 0, 10);
+    assertEquals(Map.of(0, 17L), offsets());
+  }
+
+  @Test
+  public void rowsTrimmedBeforeTheyWereReadFailTheJobUnlessAllowed() {
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    YtQueueRead consuming = events.withConsumer(Events.CONSUMER).asFinite();
+    add(0, 0, 10);
+    add(1, 10, 20);
+    setOffset(0, 2);
+    setOffset(1, 9);
+    emulator.trimRows(Events.PATH, 0, 6);
+    emulator.trimRows(Events.PATH, 1, 10);
+
+    pipeline.apply(consuming.withPartitions(0, 1));
+    assertThat(
+        failure(), containsString("Rows 2 to 5 of tablet 0 of " + Events.PATH + " were trimmed"));
+    pipeline = newPipeline();
+    pipeline.apply(consuming.withPartitions(1, 2));
+    assertThat(failure(), containsString("Rows 9 to 9 of tablet 1"));
+
+    pipeline = newPipeline();
+    Collector<Row> seen = Collector.of(pipeline.apply(consuming.allowingGaps()));
+    assertEquals(5, counter(run(), "rows_trimmed"));
+    Events.assertRead(seen.values(), 6, 10);
+  }
+
+  @Test
+  public void mistakesAreRefusedAtLaunch() {
+    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    emulator.createQueue("//tmp/bare", "[{name=n;type=int64}]", 1);
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+
+    assertRefusedAtLaunch(
+        () -> pipeline.apply(events.from(Orders.PATH)), "is a sorted table, not a queue");
+    assertRefusedAtLaunch(() -> pipeline.apply(events.from("//tmp/none")), "does not exist");
+    assertRefusedAtLaunch(
+        () -> pipeline.apply(events.withConsumer("//tmp/none")), "yt create queue_consumer");
+    assertRefusedAtLaunch(
+        () ->
+            pipeline.apply(
+                events
+                    .from("//tmp/bare")
+                    .withConsumer(Events.CONSUMER)
+                    .startingAt(T)
+                    .withPartitions(1, 2)
+                    .asFinite()
+                    .withColumns("m")),
+        "is not registered",
+        "needs the column $timestamp",
+        "none of the queue's 1 tablets",
+        "Column \"m\"");
+    assertRefusedAtLaunch(
+        () ->
+            Pipeline.create(Mode.FLINK_BATCH.options()).apply(events.withConsumer(Events.CONSUMER)),
+        "--checkpointingInterval");
+  }
+
+  /** Tablet 0 straddles T, 1 lies wholly before it, 2 is empty, and 3 is trimmed past it. */
+  private void fillAroundT() {
+    add(0, 0, 300, -60);
+    add(0, 300, 400, -1);
+    add(0, 400, 500, 0);
+    add(0, 500, 600, 30);
+    add(1, 600, 700, -1);
+    add(3, 700, 750, -1);
+    add(3, 750, 800, 2);
+    emulator.trimRows(Events.PATH, 3, 70);
+  }
+
+  private void assertStartsAtT(long... more) {
+    // The resolution is a second, so the rows of T's own second count as after it.
+    Events.assertRead(
+        readAll(events.startingAt(T.plus(Duration.millis(999)))),
+        Longs.concat(new long[] {400, 600, 770, 800}, more));
+  }
+
+  private long requests(String command) {
+    return emulator.requests().stream()
+        .filter(request -> request.command().equals(command))
+        .count();
+  }
+}

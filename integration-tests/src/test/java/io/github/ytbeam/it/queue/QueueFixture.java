@@ -1,0 +1,69 @@
+package io.github.ytbeam.it.queue;
+
+import static io.github.ytbeam.it.harness.Conditions.await;
+
+import io.github.ytbeam.it.harness.Collector;
+import io.github.ytbeam.it.harness.Mode;
+import io.github.ytbeam.it.harness.SinkTest;
+import io.github.ytbeam.queue.YtQueueRead;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.values.Row;
+import org.joda.time.Instant;
+
+/** A pipeline, and a queue of four tablets for it. */
+abstract class QueueFixture extends SinkTest {
+  /** Ten minutes ago, at the start of a second. */
+  static final Instant T = Instant.ofEpochSecond(Instant.now().getMillis() / 1000 - 600);
+
+  final YtQueueRead events = Events.read(connection);
+
+  QueueFixture(Mode mode) {
+    super(mode);
+    emulator.createQueue(Events.PATH, Events.QUEUE_SCHEMA, 4);
+  }
+
+  void add(int tablet, long from, long to) {
+    emulator.insertRows(Events.PATH, Events.yson(tablet, from, to));
+  }
+
+  void add(int tablet, long from, long to, long secondsAfterT) {
+    emulator.insertRows(
+        Events.PATH,
+        Events.yson(tablet, from, to),
+        java.time.Instant.ofEpochMilli(T.getMillis()).plusSeconds(secondsAfterT));
+  }
+
+  void orderByCommit() {
+    emulator.execute("remove", "{path=\"" + Events.PATH + "\"}");
+    emulator.execute(
+        "create",
+        "{type=table;path=\"%s\";attributes={dynamic=%%true;tablet_count=4;commit_ordering=strong;schema=%s}}"
+            .formatted(Events.PATH, Events.QUEUE_SCHEMA));
+    emulator.execute("mount_table", "{path=\"" + Events.PATH + "\"}");
+  }
+
+  Map<Integer, Long> offsets() {
+    return emulator.consumerOffsets(Events.CONSUMER, Events.PATH);
+  }
+
+  void setOffset(int tablet, long offset) {
+    emulator.execute(
+        "advance_queue_consumer",
+        "{consumer_path=\"%s\";queue_path=\"%s\";partition_index=%d;new_offset=%d}"
+            .formatted(Events.CONSUMER, Events.PATH, tablet, offset));
+  }
+
+  List<Row> readAll(YtQueueRead read) {
+    Collector<Row> seen = Collector.of(pipeline.apply(read.asFinite()));
+    run();
+    return seen.values();
+  }
+
+  /** Waits for as many rows as some ranges have, and checks that they are those. */
+  static void awaitRead(Collector<Row> seen, long... ranges) {
+    int count = Events.numbers(ranges).size();
+    await(count + " rows are read", () -> seen.values().size() >= count);
+    Events.assertRead(seen.values(), ranges);
+  }
+}

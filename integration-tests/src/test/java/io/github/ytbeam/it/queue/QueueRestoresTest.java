@@ -1,0 +1,159 @@
+package io.github.ytbeam.it.queue;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.containsString;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertThrows;
+
+import com.google.common.base.Throwables;
+import io.github.ytbeam.YtConnection;
+import io.github.ytbeam.emulator.YtFault;
+import io.github.ytbeam.it.harness.Checkpoints;
+import io.github.ytbeam.it.harness.Collector;
+import io.github.ytbeam.it.harness.Mode;
+import io.github.ytbeam.queue.YtQueueRead;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.beam.runners.flink.FlinkPipelineOptions;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
+import org.junit.Before;
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.rules.TemporaryFolder;
+
+/** A Flink job is built anew with other settings, and restored. */
+public class QueueRestoresTest extends QueueFixture {
+  private static final String OTHER = "//home/shop/other";
+
+  @Rule public final TemporaryFolder folder = new TemporaryFolder();
+
+  private Checkpoints checkpoints;
+  private Future<?> job;
+  private int jobs;
+
+  public QueueRestoresTest() {
+    super(Mode.FLINK_STREAMING);
+  }
+
+  @Before
+  public void keepCheckpoints() {
+    checkpoints = new Checkpoints(folder.getRoot().toPath());
+  }
+
+  @Test
+  public void aChangedTimeIsIgnoredByARestoreAndHonouredByAFreshStart() throws Exception {
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    add(0, 0, 10, -100);
+    add(0, 10, 20, 0);
+    readUntil(events.startingAt(T), 10, 20);
+
+    emulator.reshardTable(Events.PATH, 5);
+    add(4, 20, 30, -100);
+    add(4, 30, 40, 0);
+    add(0, 40, 50, -100);
+    add(0, 50, 60, 0);
+    YtQueueRead earlier = events.startingAt(T.minus(Duration.standardSeconds(100)));
+    readUntil(earlier.withConsumer(Events.CONSUMER), 30, 40, 50, 60);
+    assertEquals(Map.of(0, 40L, 4, 20L), offsets());
+
+    pipeline = Pipeline.create(Mode.DIRECT_BATCH.options());
+    Events.assertRead(readAll(earlier), 0, 60);
+  }
+
+  @Test
+  public void anotherQueueIsReadFromTheStartNowSetAndSoIsTheFirstOneAgain() throws Exception {
+    add(0, 0, 10);
+    add(3, 10, 20);
+    readUntil(events, 0, 20);
+
+    add(0, 20, 30);
+    emulator.createQueue(OTHER, Events.QUEUE_SCHEMA, 2);
+    emulator.insertRows(
+        OTHER, Events.yson(0, 100, 105), java.time.Instant.EPOCH.plusSeconds(1_000_000_000));
+    emulator.insertRows(OTHER, Events.yson(0, 105, 110));
+    Collector<Row> seen = launch(events.from(OTHER).startingAt(T));
+    awaitRead(seen, 105, 110);
+    // Tablet 3 meets a partition that is left over, and tablet 5 gets a new one.
+    checkpoints.awaitFresh();
+    emulator.reshardTable(OTHER, 6);
+    emulator.insertRows(OTHER, Events.yson(3, 110, 120) + ";" + Events.yson(5, 120, 130));
+    stopAfter(seen, 105, 130);
+
+    readUntil(events, 0, 30);
+  }
+
+  @Test
+  public void theSameQueueBehindAnotherAddressGoesOnWhereItWas() throws Exception {
+    add(0, 0, 10);
+    readUntil(events, 0, 10);
+
+    add(0, 10, 20);
+    readUntil(
+        events.withConnection(
+            YtConnection.to(emulator.address().replace("127.0.0.1", "localhost"))),
+        10,
+        20);
+  }
+
+  @Test
+  public void aConsumerWaitsForACheckpoint() throws Exception {
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    add(0, 0, 10);
+    FlinkPipelineOptions options = mode.flinkOptions();
+    // Flink takes the first one at a random time between the pause and the interval.
+    options.setCheckpointingInterval(Duration.standardHours(1).getMillis());
+    options.setMinPauseBetweenCheckpoints(Duration.standardMinutes(59).getMillis());
+    pipeline = Pipeline.create(options);
+    Collector<Row> seen =
+        Collector.of(
+            pipeline.apply(
+                events.withConsumer(Events.CONSUMER).withMaxRetryDuration(Duration.ZERO)));
+    job = start();
+    awaitRead(seen, 0, 10);
+    add(0, 10, 20);
+    awaitRead(seen, 0, 20);
+    stop();
+
+    assertEquals(Map.of(), offsets());
+  }
+
+  private void readUntil(YtQueueRead read, long... ranges) throws IOException {
+    stopAfter(launch(read), ranges);
+  }
+
+  private Collector<Row> launch(YtQueueRead read) throws IOException {
+    pipeline = checkpoints.nextJob();
+    Collector<Row> seen = new Collector<>();
+    pipeline
+        .apply("Events", read.withMaxRetryDuration(Duration.standardSeconds(1)))
+        .apply("Collect", seen);
+    // A job is often restored because it has changed.
+    for (int step = 0; step < jobs; step++) {
+      pipeline.apply("Added " + step, Create.of(1, 2));
+    }
+    jobs++;
+    job = start();
+    return seen;
+  }
+
+  private void stopAfter(Collector<Row> seen, long... ranges) {
+    awaitRead(seen, ranges);
+    checkpoints.awaitFresh();
+    checkpoints.awaitFresh();
+    stop();
+    Events.assertRead(seen.values(), ranges);
+  }
+
+  private void stop() {
+    emulator.inject(YtFault.refuse(105, "Time to stop").on("get_tablet_infos"));
+    assertThat(
+        Throwables.getStackTraceAsString(assertThrows(ExecutionException.class, job::get)),
+        containsString("Time to stop"));
+    emulator.clearFaults();
+  }
+}

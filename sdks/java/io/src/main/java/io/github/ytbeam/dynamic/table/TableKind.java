@@ -1,0 +1,102 @@
+package io.github.ytbeam.dynamic.table;
+
+import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.batch.ChangeMerger;
+import io.github.ytbeam.client.Modification;
+import io.github.ytbeam.client.SystemColumns;
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.schema.ValueType;
+import io.github.ytbeam.protocol.yson.Yson;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Where writing to a sorted table and writing to a queue differ. */
+public sealed interface TableKind extends Serializable {
+  /** Asks the master, and fails if the path is of another kind. */
+  DynamicTable fetch(YtClient client, String path) throws YtException, InterruptedException;
+
+  /** Returns each reason why a table of this kind does not suit the write, with its remedy. */
+  List<String> problemsWith(DynamicTable table);
+
+  Router router(DynamicTable table);
+
+  List<Modification> requests(DynamicTable table, List<Change> rows);
+
+  /** Changes apply by key. */
+  record Sorted() implements TableKind {
+    @Override
+    public DynamicTable fetch(YtClient client, String path)
+        throws YtException, InterruptedException {
+      return DynamicTable.fetch(client, path);
+    }
+
+    @Override
+    public List<String> problemsWith(DynamicTable table) {
+      return List.of();
+    }
+
+    @Override
+    public Router router(DynamicTable table) {
+      return new ShardRouter(table.schema(), table.pivots());
+    }
+
+    @Override
+    public List<Modification> requests(DynamicTable table, List<Change> rows) {
+      return ChangeMerger.merge(table.pathById(), rows);
+    }
+  }
+
+  /**
+   * Rows are appended.
+   *
+   * @param routingKey empty if the proxy may pick any mounted tablet
+   */
+  record Ordered(List<String> routingKey) implements TableKind {
+    @Override
+    public DynamicTable fetch(YtClient client, String path)
+        throws YtException, InterruptedException {
+      return DynamicTable.fetchQueue(client, path);
+    }
+
+    @Override
+    public List<String> problemsWith(DynamicTable table) {
+      List<String> problems = new ArrayList<>();
+      for (String name : routingKey) {
+        int index = table.schema().indexOf(name);
+        ValueType type = index < 0 ? null : table.schema().columns().get(index).type().valueType();
+        if (type == null || type == ValueType.ANY || type == ValueType.COMPOSITE) {
+          problems.add(
+              "The queue has no column \""
+                  + name
+                  + "\" of a scalar type; correct withRoutingKey()");
+        }
+      }
+      if (!routingKey.isEmpty() && table.kind() == DynamicTable.Kind.CHAOS) {
+        problems.add("A chaos table has no tablets of its own; drop withRoutingKey()");
+      }
+      return problems;
+    }
+
+    @Override
+    public Router router(DynamicTable table) {
+      return new QueueRouter(table.schema(), routingKey, table.tabletCount());
+    }
+
+    @Override
+    public List<Modification> requests(DynamicTable table, List<Change> rows) {
+      Router router = router(table);
+      List<Yson> appended = new ArrayList<>(rows.size());
+      for (Change change : rows) {
+        Map<String, Yson> row = change.row();
+        if (!routingKey.isEmpty()) {
+          row.put(SystemColumns.TABLET_INDEX, Yson.of(router.tabletOf(change)));
+        }
+        appended.add(Yson.of(row));
+      }
+      return List.of(new Modification(table.pathById(), Modification.Kind.OVERWRITE, appended));
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package io.github.ytbeam.portable;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static io.github.ytbeam.portable.Option.choice;
+import static io.github.ytbeam.portable.Option.duration;
+import static io.github.ytbeam.portable.Option.optIn;
+import static io.github.ytbeam.portable.Option.text;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.auto.service.AutoService;
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import io.github.ytbeam.queue.YtQueueIO;
+import io.github.ytbeam.queue.YtQueueRead;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.Schema.FieldType;
+import org.apache.beam.sdk.schemas.transforms.SchemaTransform;
+import org.apache.beam.sdk.schemas.transforms.SchemaTransformProvider;
+import org.apache.beam.sdk.values.PCollectionRowTuple;
+import org.apache.beam.sdk.values.Row;
+
+/** Offers the queue's source to other SDKs. */
+@AutoService(SchemaTransformProvider.class)
+public final class QueueReadProvider implements SchemaTransformProvider {
+  private static final String QUEUE = "queue";
+  private static final String START = "start";
+  private static final Pattern PARTITIONS = Pattern.compile("(\\d{1,9})(?: ?- ?(\\d{1,9}))?");
+  private static final Schema.Field START_TIME =
+      Option.field(
+          "start_time",
+          FieldType.STRING,
+          "The time at which a new job starts, by start_time_pattern or as seconds since the epoch.");
+  private static final Schema.Field PATTERN =
+      Option.field(
+          "start_time_pattern",
+          FieldType.STRING,
+          "A pattern of Java's DateTimeFormatter, by default yyyy-MM-dd'T'HH:mm:ss.SSSXXX.");
+  private static final ImmutableList<Option<YtQueueRead>> OPTIONS =
+      ReadOptions.after(
+          List.of(
+              text(QUEUE, "The queue, as //path or cluster://path.", YtQueueRead::from),
+              text(
+                  "consumer",
+                  "A registered consumer, which is advanced and by default gives the start.",
+                  YtQueueRead::withConsumer),
+              choice(
+                  START,
+                  "Where a new job starts.",
+                  End.class,
+                  (read, end) ->
+                      end == End.EARLIEST ? read.startingAtEarliest() : read.startingAtLatest()),
+              text(
+                  "partitions",
+                  "The tablets to read, such as 0-3,7. By default all.",
+                  QueueReadProvider::withPartitions),
+              optIn(
+                  "finite",
+                  "Whether to end at the rows that are there at the start.",
+                  YtQueueRead::asFinite),
+              optIn(
+                  "allow_gaps",
+                  "Whether to go on without rows that were trimmed before they were read.",
+                  YtQueueRead::allowingGaps),
+              duration(
+                  "tablet_refresh_period",
+                  "How often to look for new tablets, by default 10s.",
+                  YtQueueRead::withTabletRefreshPeriod),
+              duration(
+                  "poll_period",
+                  "How long a tablet without new rows is left alone, by default 250ms.",
+                  YtQueueRead::withPollPeriod)));
+
+  private enum End {
+    EARLIEST,
+    LATEST
+  }
+
+  @Override
+  public String identifier() {
+    return "beam:schematransform:io.github.ytbeam:yt_queue_read:v1";
+  }
+
+  @Override
+  public String description() {
+    return "Reads the rows of a YTsaurus queue, with a partition for each tablet.";
+  }
+
+  @Override
+  public Schema configurationSchema() {
+    return ReadOptions.schemaOf(OPTIONS, START_TIME, PATTERN);
+  }
+
+  @Override
+  public SchemaTransform from(Row configuration) {
+    return new Pull(configuration);
+  }
+
+  @Override
+  public List<String> inputCollectionNames() {
+    return List.of();
+  }
+
+  @Override
+  public List<String> outputCollectionNames() {
+    return List.of(ReadOptions.OUTPUT);
+  }
+
+  private static final class Pull extends SchemaTransform {
+    private static final long serialVersionUID = 1L;
+
+    private final Row configuration;
+
+    Pull(Row configuration) {
+      this.configuration = configuration;
+    }
+
+    @Override
+    public PCollectionRowTuple expand(PCollectionRowTuple input) {
+      Pipeline pipeline = input.getPipeline();
+      return OptionNames.inMistakesOf(
+          () -> PCollectionRowTuple.of(ReadOptions.OUTPUT, pipeline.apply("Read", read(pipeline))));
+    }
+
+    private YtQueueRead read(Pipeline pipeline) {
+      checkArgument(configuration.getValue(QUEUE) != null, "Give the option %s", QUEUE);
+      YtQueueRead read =
+          Option.apply(OPTIONS, configuration, YtQueueIO.read())
+              .withConnection(ConnectionOptions.connection(configuration, pipeline.getOptions()));
+      String time = configuration.getString(START_TIME.getName());
+      String pattern = configuration.getString(PATTERN.getName());
+      if (time == null) {
+        checkArgument(pattern == null, "The option start_time_pattern needs a start_time");
+        return read;
+      }
+      checkArgument(configuration.getValue(START) == null, "Give either start or start_time");
+      return pattern == null ? read.startingAt(time) : read.startingAt(time, pattern);
+    }
+  }
+
+  private static YtQueueRead withPartitions(YtQueueRead all, String ranges) {
+    YtQueueRead read = all;
+    for (String range : Splitter.on(',').trimResults().split(ranges)) {
+      Matcher ends = PARTITIONS.matcher(range);
+      checkArgument(ends.matches(), "\"%s\" is neither a tablet nor a range such as 0-3", range);
+      int last = Integer.parseInt(requireNonNullElse(ends.group(2), ends.group(1)));
+      read = read.withPartitions(Integer.parseInt(ends.group(1)), last + 1);
+    }
+    return read;
+  }
+}

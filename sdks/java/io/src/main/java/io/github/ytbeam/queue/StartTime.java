@@ -1,0 +1,80 @@
+package io.github.ytbeam.queue;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.primitives.Longs;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.Arrays;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the text of a start time. */
+final class StartTime {
+  static final String DEFAULT_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX";
+
+  private StartTime() {}
+
+  /** Returns milliseconds since the epoch. */
+  static long parse(@Nullable String text, String pattern) {
+    checkArgument(text != null && !text.isBlank(), "The start time is missing");
+    String time = requireNonNull(text).strip();
+    DateTimeFormatter format = formatOf(pattern);
+    try {
+      return instantOf(format.parse(time)).toEpochMilli();
+    } catch (DateTimeException | ArithmeticException e) {
+      Long seconds = Longs.tryParse(time);
+      checkArgument(
+          seconds != null && seconds >= 0,
+          "The start time \"%s\" is neither of the pattern %s nor seconds since the epoch: %s",
+          time,
+          pattern,
+          e.getMessage());
+      checkArgument(
+          requireNonNull(seconds) <= Instant.now().getEpochSecond(),
+          "The start time %s is in the future; it counts seconds since the epoch, not milliseconds",
+          time);
+      return seconds * 1000;
+    }
+  }
+
+  private static DateTimeFormatter formatOf(String pattern) {
+    try {
+      return new DateTimeFormatterBuilder()
+          .appendPattern(pattern)
+          // Strict parsing refuses 30 February, but then "yyyy" needs an era.
+          .parseDefaulting(ChronoField.ERA, 1)
+          .toFormatter(Locale.US)
+          .withResolverStyle(ResolverStyle.STRICT);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "The start time's pattern " + pattern + " is invalid: " + e.getMessage(), e);
+    }
+  }
+
+  private static Instant instantOf(TemporalAccessor parsed) {
+    if (parsed.isSupported(ChronoField.INSTANT_SECONDS)) {
+      return Instant.from(parsed);
+    }
+    boolean hasTime =
+        Arrays.stream(ChronoField.values())
+            .anyMatch(field -> field.isTimeBased() && parsed.isSupported(field));
+    return ZonedDateTime.of(
+            LocalDate.from(parsed),
+            hasTime ? LocalTime.from(parsed) : LocalTime.MIDNIGHT,
+            requireNonNullElse(parsed.query(TemporalQueries.zone()), ZoneOffset.UTC))
+        .toInstant();
+  }
+}

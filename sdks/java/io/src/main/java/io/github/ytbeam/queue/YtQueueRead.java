@@ -1,0 +1,226 @@
+package io.github.ytbeam.queue;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.auto.value.AutoValue;
+import com.google.common.collect.ImmutableRangeSet;
+import com.google.common.collect.Range;
+import io.github.ytbeam.YtReadTransform;
+import io.github.ytbeam.protocol.path.RichPath;
+import io.github.ytbeam.queue.read.QueueRead;
+import io.github.ytbeam.queue.read.Start;
+import io.github.ytbeam.source.ReadOptions;
+import io.github.ytbeam.source.Source;
+import java.util.Objects;
+import java.util.UUID;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.display.DisplayData;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** The transform of {@link YtQueueIO#read}. */
+@AutoValue
+public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Row>, YtQueueRead> {
+  private static final long serialVersionUID = 1L;
+  private static final ImmutableRangeSet<Integer> ALL = ImmutableRangeSet.of(Range.all());
+
+  YtQueueRead() {}
+
+  static YtQueueRead create() {
+    return new AutoValue_YtQueueRead.Builder()
+        .setOptions(ReadOptions.DEFAULTS)
+        .setPartitions(ImmutableRangeSet.of())
+        .setFinite(false)
+        .setAllowsGaps(false)
+        .setTabletRefreshPeriod(Duration.standardSeconds(10))
+        .setPollPeriod(Duration.millis(250))
+        .build();
+  }
+
+  /** Names the queue, as {@code //path}, {@code <cluster=name>//path} or {@code name://path}. */
+  public YtQueueRead from(String queue) {
+    return toBuilder().setQueue(RichPath.parse(queue)).build();
+  }
+
+  /**
+   * Names a consumer that is registered for the queue, on the same cluster. Its offsets follow the
+   * rows that the runner has made durable, and by default a new job starts from them.
+   */
+  public YtQueueRead withConsumer(String consumer) {
+    return toBuilder().setConsumer(RichPath.parse(consumer)).build();
+  }
+
+  /** Starts a new job at the oldest rows that are left. Without a consumer, this is the default. */
+  public YtQueueRead startingAtEarliest() {
+    return toBuilder().setStart(Start.EARLIEST).build();
+  }
+
+  /** Starts a new job after the rows that are there when it first looks. */
+  public YtQueueRead startingAtLatest() {
+    return toBuilder().setStart(Start.LATEST).build();
+  }
+
+  /**
+   * Starts a new job with the rows that were committed in this time's second or later, in every
+   * tablet. The queue needs the column {@code $timestamp}. A restored job keeps its first time.
+   *
+   * @throws IllegalArgumentException if the time is missing or in the future
+   */
+  public YtQueueRead startingAt(Instant time) {
+    return toBuilder().setStart(Start.at(time)).build();
+  }
+
+  /** Like {@link #startingAt(String, String)}, with {@code yyyy-MM-dd'T'HH:mm:ss.SSSXXX}. */
+  public YtQueueRead startingAt(String time) {
+    return startingAt(time, StartTime.DEFAULT_PATTERN);
+  }
+
+  /**
+   * Like {@link #startingAt(Instant)}, for text that is read by a pattern of {@link
+   * java.time.format.DateTimeFormatter}, or failing that as seconds since the epoch. A pattern
+   * without a zone means UTC.
+   */
+  public YtQueueRead startingAt(String time, String pattern) {
+    return startingAt(Instant.ofEpochMilli(StartTime.parse(time, pattern)));
+  }
+
+  /**
+   * Reads only the tablets from {@code from} up to, but without, {@code to}. Each call adds a
+   * range. By default all are read.
+   */
+  public YtQueueRead withPartitions(int from, int to) {
+    checkArgument(
+        0 <= from && from < to,
+        "The partitions from %s up to %s are no range of tablets",
+        from,
+        to);
+    return toBuilder()
+        .setPartitions(partitions().union(ImmutableRangeSet.of(Range.closedOpen(from, to))))
+        .build();
+  }
+
+  /**
+   * Ends at the rows that are there when the job first looks. The output is then bounded, unless
+   * there is a consumer, for which it stays a stream: only that can tell when rows are durable.
+   */
+  public YtQueueRead asFinite() {
+    return toBuilder().setFinite(true).build();
+  }
+
+  /** Counts and logs rows that were trimmed before they were read. By default they fail the job. */
+  public YtQueueRead allowingGaps() {
+    return toBuilder().setAllowsGaps(true).build();
+  }
+
+  /**
+   * Sets how often to look for new tablets, by default every 10 seconds. The watermark trails by as
+   * much.
+   */
+  public YtQueueRead withTabletRefreshPeriod(Duration period) {
+    checkPositive("tabletRefreshPeriod", period);
+    return toBuilder().setTabletRefreshPeriod(period).build();
+  }
+
+  /** Sets how long a tablet that has been read to its end is left alone. The default is 250 ms. */
+  public YtQueueRead withPollPeriod(Duration period) {
+    checkPositive("pollPeriod", period);
+    return toBuilder().setPollPeriod(period).build();
+  }
+
+  @Override
+  public PCollection<Row> expand(PBegin begin) {
+    PipelineOptions pipeline = begin.getPipeline().getOptions();
+    Source source = options().source(required(queue()), pipeline, finite());
+    RichPath consumer = consumer();
+    checkArgument(
+        consumer == null
+            || consumer.cluster() == null
+            || options().source(consumer, pipeline, finite()).cluster().equals(source.cluster()),
+        "The consumer %s must be on the cluster of %s",
+        consumer,
+        queue());
+    return new QueueRead(
+            UUID.randomUUID().toString(),
+            source,
+            consumer == null ? null : consumer.path(),
+            effectiveStart(),
+            partitions().isEmpty() ? ALL : partitions(),
+            finite(),
+            allowsGaps(),
+            tabletRefreshPeriod(),
+            pollPeriod())
+        .expand(begin, options().check(pipeline));
+  }
+
+  @Override
+  public void populateDisplayData(DisplayData.Builder builder) {
+    super.populateDisplayData(builder);
+    builder
+        .addIfNotNull(DisplayData.item("queue", Objects.toString(queue(), null)))
+        .addIfNotNull(DisplayData.item("consumer", Objects.toString(consumer(), null)))
+        .add(DisplayData.item("start", effectiveStart().toString()))
+        .addIfNotDefault(DisplayData.item("partitions", partitions().toString()), "[]")
+        .add(DisplayData.item("finite", finite()))
+        .add(DisplayData.item("allowsGaps", allowsGaps()))
+        .add(DisplayData.item("tabletRefreshPeriod", tabletRefreshPeriod()))
+        .add(DisplayData.item("pollPeriod", pollPeriod()));
+  }
+
+  @Override
+  protected final YtQueueRead with(ReadOptions options) {
+    return toBuilder().setOptions(options).build();
+  }
+
+  private Start effectiveStart() {
+    return requireNonNullElse(start(), consumer() == null ? Start.EARLIEST : Start.CONSUMER);
+  }
+
+  @Override
+  protected abstract ReadOptions options();
+
+  abstract @Nullable RichPath queue();
+
+  abstract @Nullable RichPath consumer();
+
+  abstract @Nullable Start start();
+
+  abstract ImmutableRangeSet<Integer> partitions();
+
+  abstract boolean finite();
+
+  abstract boolean allowsGaps();
+
+  abstract Duration tabletRefreshPeriod();
+
+  abstract Duration pollPeriod();
+
+  abstract Builder toBuilder();
+
+  @AutoValue.Builder
+  abstract static class Builder {
+    abstract Builder setOptions(ReadOptions options);
+
+    abstract Builder setQueue(RichPath queue);
+
+    abstract Builder setConsumer(RichPath consumer);
+
+    abstract Builder setStart(Start start);
+
+    abstract Builder setPartitions(ImmutableRangeSet<Integer> partitions);
+
+    abstract Builder setFinite(boolean finite);
+
+    abstract Builder setAllowsGaps(boolean allowed);
+
+    abstract Builder setTabletRefreshPeriod(Duration period);
+
+    abstract Builder setPollPeriod(Duration period);
+
+    abstract YtQueueRead build();
+  }
+}

@@ -1,0 +1,41 @@
+package io.github.ytbeam.queue.read;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSortedSet;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.stored.YsonCoder;
+
+/**
+ * What a job knows of its queue as a whole.
+ *
+ * @param start as it was set when the job first met this queue
+ * @param launched the tablets that have a partition, which serves whichever queue is configured
+ */
+record Discovery(Origin origin, Start start, ImmutableSortedSet<Integer> launched) {
+  static final class StoredCoder extends YsonCoder<Discovery> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    protected Yson toYson(Discovery found) {
+      return Yson.of(
+          ImmutableMap.of(
+              "origin",
+              found.origin.toYson(),
+              "start",
+              found.start.toYson(),
+              "launched",
+              Yson.of(found.launched.stream().map(tablet -> Yson.of((long) tablet)).toList())));
+    }
+
+    @Override
+    protected Discovery parse(Yson node) {
+      return new Discovery(
+          Origin.parse(node.get("origin")),
+          Start.parse(node.get("start")),
+          ImmutableSortedSet.copyOf(
+              node.get("launched").asList().stream()
+                  .map(tablet -> Math.toIntExact(tablet.asLong()))
+                  .toList()));
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.github.ytbeam.queue.read;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableSortedSet;
+import io.github.ytbeam.retry.StageMetrics;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
+import org.joda.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Launches a partition for each tablet that has none.
+ *
+ * <p>When a job is restored with another queue, each partition drops its own state and turns to the
+ * tablet of its number. Were they to end and be launched again from here, a savepoint could catch
+ * one step switched and the other not, and a switch back would leave a tablet with two readers or
+ * none.
+ */
+final class FindTabletsFn extends DoFn<KV<Integer, Long>, Cursor> {
+  private static final long serialVersionUID = 1L;
+  private static final String DISCOVERY = "discovery";
+
+  private final QueueRead read;
+  private transient StageMetrics metrics;
+  private transient @Nullable QueueClient client;
+
+  @StateId(DISCOVERY)
+  @SuppressWarnings("unused") // Beam finds it by reflection.
+  private final StateSpec<ValueState<Discovery>> discoverySpec =
+      StateSpecs.value(new Discovery.StoredCoder());
+
+  FindTabletsFn(QueueRead read) {
+    this.read = read;
+  }
+
+  @Setup
+  public void setup() {
+    metrics = new StageMetrics();
+    client = new QueueClient(read.source(), metrics);
+  }
+
+  @ProcessElement
+  public void processElement(
+      @StateId(DISCOVERY) ValueState<Discovery> state, OutputReceiver<Cursor> out)
+      throws IOException, InterruptedException {
+    metrics.startBundle();
+    QueueState queue = requireNonNull(client).describe(Duration.ZERO);
+    Origin origin = Origin.of(read.source(), queue);
+    Discovery before = state.read();
+    if (before == null || before.origin().isOtherSourceThan(origin)) {
+      before =
+          new Discovery(
+              origin, read.start(), before == null ? ImmutableSortedSet.of() : before.launched());
+    }
+    before.origin().checkContinuesIn(queue);
+
+    ImmutableSortedSet.Builder<Integer> launched =
+        ImmutableSortedSet.<Integer>naturalOrder().addAll(before.launched());
+    Placement placement = new Placement(read, client, queue, before.start());
+    List<Integer> first = new ArrayList<>();
+    for (int tablet = 0; tablet < queue.tablets(); tablet++) {
+      if (read.partitions().contains(tablet) && !before.launched().contains(tablet)) {
+        launched.add(tablet);
+        if (tablet < before.origin().tablets()) {
+          first.add(tablet);
+        } else {
+          out.output(placement.ofAdded(tablet));
+        }
+      }
+    }
+    placement.ofFirst(first).forEach(out::output);
+    state.write(new Discovery(origin, before.start(), launched.build()));
+  }
+
+  @Teardown
+  public void teardown() {
+    if (client != null) {
+      client.close();
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package io.github.ytbeam.queue.read;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Shared;
+import io.github.ytbeam.retry.RetryLoop;
+import io.github.ytbeam.retry.RetryPolicy;
+import io.github.ytbeam.retry.StageMetrics;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.BinaryOperator;
+import org.joda.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Advances a consumer, on a thread of its own, to the offsets that the runner has made durable.
+ *
+ * <p>Nothing here has to survive: a partition asks again until it hears that its offset is stored.
+ */
+final class OffsetStore {
+  private static final Logger LOG = LoggerFactory.getLogger(OffsetStore.class);
+  private static final Duration PATIENCE = Duration.standardSeconds(10);
+  private static final Shared<String, OffsetStore> SHARED = new Shared<>(OffsetStore::close);
+
+  private record Offset(String queue, long index) {}
+
+  private final String consumer;
+  private final Shared.Lease<YtClient> client;
+  private final StageMetrics metrics = new StageMetrics();
+  private final RetryLoop retries;
+  private final Map<Integer, Offset> waiting = new HashMap<>();
+  private final Map<Integer, Long> stored = new ConcurrentHashMap<>();
+  private final ExecutorService thread =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          1,
+          MINUTES,
+          new LinkedBlockingQueue<>(),
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("ytbeam-consumer-%d").build(),
+          new ThreadPoolExecutor.DiscardPolicy());
+  private @Nullable String clusterName;
+
+  private OffsetStore(QueueRead read) {
+    consumer = requireNonNull(read.consumer());
+    client = read.source().cluster().client();
+    retries =
+        new RetryLoop(
+            RetryPolicy.limitedTo(PATIENCE, read.source().retries().firstDelay()), metrics);
+  }
+
+  static Shared.Lease<OffsetStore> lease(QueueRead read) {
+    return SHARED.lease(read.id(), () -> new OffsetStore(read));
+  }
+
+  /** Only a bundle's thread may call this. */
+  boolean isStored(int tablet, long offset) {
+    metrics.publish();
+    return stored.getOrDefault(tablet, 0L) >= offset;
+  }
+
+  /** It neither blocks nor throws, since a callback calls it. */
+  synchronized void add(String queue, int tablet, long offset) {
+    boolean isNew = !waiting.containsKey(tablet);
+    waiting.merge(
+        tablet, new Offset(queue, offset), BinaryOperator.maxBy(comparingLong(Offset::index)));
+    if (isNew) {
+      thread.execute(() -> store(tablet));
+    }
+  }
+
+  private synchronized Offset take(int tablet) {
+    return requireNonNull(waiting.remove(tablet));
+  }
+
+  private void store(int tablet) {
+    Offset offset = take(tablet);
+    QueueConsumer target = new QueueConsumer(client.get(), consumer, offset.queue());
+    try {
+      retries.run(
+          "advance the consumer " + consumer,
+          () -> {
+            clusterName = clusterName == null ? target.clusterName() : clusterName;
+            target.advance(clusterName, tablet, offset.index());
+            return stored.merge(tablet, offset.index(), Math::max);
+          });
+    } catch (IOException e) {
+      LOG.warn("The consumer {} stays behind for now: {}", consumer, e.getMessage());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** The last checkpoint's callbacks come just before this. */
+  private void close() {
+    MoreExecutors.shutdownAndAwaitTermination(thread, 2 * PATIENCE.getStandardSeconds(), SECONDS);
+    client.close();
+  }
+}

@@ -1,0 +1,159 @@
+package io.github.ytbeam.queue.read;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.Ordering;
+import io.github.ytbeam.client.Queues;
+import io.github.ytbeam.client.Timestamps;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.retry.StageMetrics;
+import io.github.ytbeam.source.RowReader;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.beam.sdk.metrics.Counter;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.splittabledofn.ManualWatermarkEstimator;
+import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
+import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves the partitions that a runner hands to one thread. */
+final class Partitions implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Partitions.class);
+  private static final Counter ROWS_TRIMMED =
+      Metrics.counter(StageMetrics.NAMESPACE, "rows_trimmed");
+
+  /** A partition as it stands, with the means to move it and to emit its rows. */
+  record Turn(
+      RestrictionTracker<Optional<Cursor>, Optional<Cursor>> tracker,
+      ManualWatermarkEstimator<Instant> watermark,
+      DoFn.OutputReceiver<Row> out) {
+    void moveWatermark(Instant time) {
+      watermark.setWatermark(notLate(time));
+    }
+
+    /**
+     * The watermark cannot go back for an older queue that a restore brings, or for a slow clock.
+     */
+    Instant notLate(Instant time) {
+      return Ordering.<Instant>natural().max(time, watermark.currentWatermark());
+    }
+  }
+
+  /**
+   * Where a turn ended.
+   *
+   * @param cursor the last one claimed, if any
+   * @param queue the queue's own path
+   * @param interrupted whether the runner has taken the partition back
+   */
+  record Stop(Optional<Cursor> cursor, String queue, boolean interrupted) {}
+
+  private final QueueRead read;
+  private final Schema schema;
+  private final StageMetrics metrics = new StageMetrics();
+  private final QueueClient client;
+  private final TabletReader tablets;
+
+  Partitions(QueueRead read, Schema schema) {
+    this.read = read;
+    this.schema = schema;
+    this.client = new QueueClient(read.source(), metrics);
+    this.tablets = new TabletReader(read, client);
+  }
+
+  /** Emits the rows that a partition has now. What comes meanwhile is left for its next turn. */
+  Stop serve(Cursor stored, Turn turn) throws IOException, InterruptedException {
+    metrics.startBundle();
+    QueueState queue = describeFor(stored);
+    Cursor cursor = follow(stored, queue);
+    if (!turn.tracker().tryClaim(Optional.of(cursor))) {
+      return new Stop(Optional.empty(), queue.path(), true);
+    }
+    if (!cursor.hasTablet() || !read.partitions().contains(cursor.tablet())) {
+      // The tablet may have come since the queue was described, with rows of that second.
+      turn.moveWatermark(
+          Instant.now().minus(read.refreshPeriod()).minus(Duration.standardSeconds(1)));
+      return new Stop(Optional.empty(), queue.path(), false);
+    }
+    RowReader reader = RowReader.of(queue.path(), queue.columns(), schema);
+    Queues.Extent extent = tablets.extentOf(cursor, queue);
+    while (true) {
+      TabletReader.Step step = tablets.next(cursor, queue, extent);
+      if (!turn.tracker().tryClaim(Optional.of(step.next()))) {
+        return new Stop(Optional.of(cursor), queue.path(), true);
+      }
+      emit(step, queue, reader, turn);
+      if (step.backlog() == 0 || step.next().offset() == cursor.offset()) {
+        return new Stop(Optional.of(step.next()), queue.path(), false);
+      }
+      cursor = step.next();
+    }
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+
+  private void emit(TabletReader.Step step, QueueState queue, RowReader reader, Turn turn) {
+    Instant now = Instant.now();
+    for (Yson row : step.rows()) {
+      Instant time = queue.hasTimestamps() ? timeOf(TabletReader.timestampOf(row)) : now;
+      turn.out().outputWithTimestamp(reader.read(row), turn.notLate(time));
+    }
+    turn.moveWatermark(queue.hasTimestamps() ? timeOf(step.watermark()) : now);
+    client.countRows(step.rows().size());
+    ROWS_TRIMMED.inc(step.trimmed());
+    Metrics.gauge(StageMetrics.NAMESPACE, "backlog_rows_" + step.next().tablet())
+        .set(step.backlog());
+  }
+
+  /** The cursor may come from a worker that has seen the queue more recently. */
+  private QueueState describeFor(Cursor cursor) throws IOException, InterruptedException {
+    QueueState queue = client.describe(read.refreshPeriod());
+    boolean isBehind =
+        !queue.id().equals(cursor.origin().queueId())
+            || queue.tablets() < cursor.origin().tablets();
+    return isBehind ? client.describe(Duration.ZERO) : queue;
+  }
+
+  /**
+   * Brings a cursor up to date with the queue that is configured, which a restore may have changed.
+   */
+  private Cursor follow(Cursor cursor, QueueState queue) throws IOException, InterruptedException {
+    Origin origin = Origin.of(read.source(), queue);
+    checkState(
+        read.finite() == (cursor.end() != Cursor.ENDLESS),
+        "A restore cannot add or drop asFinite(); start the job without its state");
+    if (!cursor.origin().isOtherSourceThan(origin)) {
+      cursor.origin().checkContinuesIn(queue);
+      return cursor.toBuilder().origin(origin).build();
+    }
+    checkState(
+        !read.finite(),
+        "A finite read of %s cannot be restored with another queue; start the job without its state",
+        cursor.origin().source());
+    LOG.info(
+        "Partition {} leaves {} at row {}, and reads {} from {}",
+        cursor.tablet(),
+        cursor.origin().source(),
+        cursor.offset(),
+        origin.source(),
+        read.start());
+    Placement placement = new Placement(read, client, queue, read.start());
+    return cursor.tablet() < queue.tablets()
+        ? placement.ofFirst(List.of(cursor.tablet())).get(0)
+        : placement.ofAdded(cursor.tablet());
+  }
+
+  private static Instant timeOf(long timestamp) {
+    return Instant.ofEpochSecond(Timestamps.toEpochSecond(timestamp));
+  }
+}

@@ -1,0 +1,83 @@
+package io.github.ytbeam.queue.read;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.Range;
+import io.github.ytbeam.client.SystemColumns;
+import io.github.ytbeam.connection.Launch;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.runners.DataflowOptions;
+import io.github.ytbeam.runners.FlinkOptions;
+import io.github.ytbeam.source.Projection;
+import io.github.ytbeam.source.ReadCheck;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.schemas.Schema;
+
+/** Finds the mistakes in a read's set-up before the job starts. */
+record QueueCheck(QueueRead read, ReadCheck check) {
+  /** Returns the schema of the rows, or throws one message that lists the mistakes. */
+  Schema schema(PipelineOptions options) {
+    List<String> known = runnerProblems(options);
+    checkArgument(
+        check.validation() || known.isEmpty(),
+        "Cannot read %s%s",
+        read.source().path(),
+        Launch.list(known));
+    return check.schemaOf(
+        List.of(read.source()),
+        QueueClient::new,
+        (clients, problems) -> {
+          problems.addAll(known);
+          return inspect(clients.get(0), problems);
+        });
+  }
+
+  static Optional<String> startProblem(Start start, QueueState queue) {
+    return start.kind() == Start.Kind.TIME && !queue.hasTimestamps()
+        ? Optional.of(
+            "A start time needs the column $timestamp in the queue's schema; add it, or start elsewhere")
+        : Optional.empty();
+  }
+
+  private TableSchema inspect(QueueClient client, List<String> problems)
+      throws IOException, InterruptedException {
+    QueueState queue = client.describe();
+    startProblem(read.start(), queue).ifPresent(problems::add);
+    if (read.finite() && !read.partitions().intersects(Range.closed(0, queue.tablets() - 1))) {
+      problems.add("withPartitions() names none of the queue's " + queue.tablets() + " tablets");
+    }
+    String consumer = read.consumer();
+    if (consumer != null) {
+      client
+          .ask(yt -> new QueueConsumer(yt, consumer, queue.path()).problem())
+          .ifPresent(problems::add);
+    }
+    Projection wanted = check.projection();
+    return wanted.columns().isEmpty() && wanted.schema() == null
+        ? SystemColumns.without(queue.columns())
+        : queue.columns();
+  }
+
+  private List<String> runnerProblems(PipelineOptions options) {
+    List<String> problems = new ArrayList<>();
+    if (read.consumer() != null) {
+      if (FlinkOptions.of(options)
+          .filter(flink -> flink.checkpointInterval().isEmpty())
+          .isPresent()) {
+        problems.add(
+            "A consumer is advanced after each checkpoint, but this Flink job takes none; set --checkpointingInterval");
+      }
+      if (DataflowOptions.of(options)
+          .filter(dataflow -> !dataflow.finalizesBundles())
+          .isPresent()) {
+        problems.add(
+            "A consumer needs bundle finalization, which Dataflow has only in Runner v2; set --experiments=use_runner_v2");
+      }
+    }
+    return problems;
+  }
+}

@@ -1,0 +1,60 @@
+package io.github.ytbeam.queue.read;
+
+import com.google.common.collect.ImmutableList;
+import io.github.ytbeam.client.SystemColumns;
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Launch;
+import io.github.ytbeam.dynamic.table.DynamicTable;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.yson.Yson;
+
+/**
+ * A queue as the master described it at one moment.
+ *
+ * @param path where it really is, if it was reached through a link
+ * @param columns those of its schema, and the two indexes
+ * @param inCommitOrder whether timestamps never step back along a tablet
+ */
+record QueueState(
+    String id,
+    String path,
+    TableSchema columns,
+    int tablets,
+    boolean inCommitOrder,
+    boolean unmounted) {
+  private static final ImmutableList<String> ATTRIBUTES =
+      ImmutableList.of(
+          "id",
+          "path",
+          "type",
+          "dynamic",
+          "schema",
+          "tablet_count",
+          "commit_ordering",
+          "tablet_state");
+
+  static QueueState fetch(YtClient client, String path) throws YtException, InterruptedException {
+    Yson attributes = Yson.of(client.getAttributes(path, ATTRIBUTES));
+    TableSchema schema = DynamicTable.schemaOf(attributes, path, /* sorted= */ false);
+    if (!attributes.get("type").asString().equals("table")) {
+      throw Launch.wrongKind(path + " is a replicated table; read one of its replicas");
+    }
+    return new QueueState(
+        attributes.get("id").asString(),
+        attributes.get("path").asString(),
+        SystemColumns.withIndexes(schema, SystemColumns.TABLET_INDEX, SystemColumns.ROW_INDEX),
+        Math.toIntExact(attributes.get("tablet_count").asLong()),
+        attributes.get("commit_ordering").asString().equals("strong"),
+        attributes.get("tablet_state").asString().equals("unmounted"));
+  }
+
+  /** A queue that took the place of this one would have other rows at the same offsets. */
+  String pathById() {
+    return "#" + id;
+  }
+
+  boolean hasTimestamps() {
+    return columns.indexOf(SystemColumns.TIMESTAMP) >= 0;
+  }
+}

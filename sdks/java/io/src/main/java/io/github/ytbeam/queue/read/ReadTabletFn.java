@@ -1,0 +1,184 @@
+package io.github.ytbeam.queue.read;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.ytbeam.connection.Shared;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.OptionalCoder;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.splittabledofn.ManualWatermarkEstimator;
+import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
+import org.apache.beam.sdk.transforms.splittabledofn.WatermarkEstimators;
+import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Emits the rows of one tablet. Beam tells by the class whether the output is bounded, and whether
+ * bundles need finalizing, which batch runners refuse.
+ */
+abstract class ReadTabletFn extends DoFn<Cursor, Row> {
+  private static final long serialVersionUID = 1L;
+
+  final QueueRead read;
+  private final Schema schema;
+  private transient @Nullable Partitions partitions;
+
+  @DoFn.BoundedPerElement
+  static final class Finite extends ReadTabletFn {
+    private static final long serialVersionUID = 1L;
+
+    Finite(QueueRead read, Schema schema) {
+      super(read, schema);
+    }
+
+    @ProcessElement
+    public ProcessContinuation processElement(
+        RestrictionTracker<Optional<Cursor>, Optional<Cursor>> tracker,
+        ManualWatermarkEstimator<Instant> watermark,
+        OutputReceiver<Row> out)
+        throws IOException, InterruptedException {
+      return serve(new Partitions.Turn(tracker, watermark, out), (queue, cursor) -> true);
+    }
+  }
+
+  @DoFn.UnboundedPerElement
+  static final class Endless extends ReadTabletFn {
+    private static final long serialVersionUID = 1L;
+
+    Endless(QueueRead read, Schema schema) {
+      super(read, schema);
+    }
+
+    @ProcessElement
+    public ProcessContinuation processElement(
+        RestrictionTracker<Optional<Cursor>, Optional<Cursor>> tracker,
+        ManualWatermarkEstimator<Instant> watermark,
+        OutputReceiver<Row> out)
+        throws IOException, InterruptedException {
+      return serve(new Partitions.Turn(tracker, watermark, out), (queue, cursor) -> true);
+    }
+  }
+
+  @DoFn.UnboundedPerElement
+  static final class Consuming extends ReadTabletFn {
+    private static final long serialVersionUID = 1L;
+    private static final Duration CALLBACK_LIFE = Duration.standardMinutes(10);
+
+    private final boolean awaitsConsumer;
+    private transient Shared.@Nullable Lease<OffsetStore> offsets;
+
+    Consuming(QueueRead read, Schema schema, boolean awaitsConsumer) {
+      super(read, schema);
+      this.awaitsConsumer = awaitsConsumer;
+    }
+
+    @Setup
+    @Override
+    public void setup() {
+      super.setup();
+      offsets = OffsetStore.lease(read);
+    }
+
+    @ProcessElement
+    public ProcessContinuation processElement(
+        RestrictionTracker<Optional<Cursor>, Optional<Cursor>> tracker,
+        ManualWatermarkEstimator<Instant> watermark,
+        OutputReceiver<Row> out,
+        BundleFinalizer finalizer)
+        throws IOException, InterruptedException {
+      OffsetStore store = requireNonNull(offsets).get();
+      return serve(
+          new Partitions.Turn(tracker, watermark, out),
+          (queue, cursor) -> {
+            if (store.isStored(cursor.tablet(), cursor.offset())) {
+              return true;
+            }
+            // In every turn, since a runner may drop a callback.
+            finalizer.afterBundleCommit(
+                Instant.now().plus(CALLBACK_LIFE),
+                () -> store.add(queue, cursor.tablet(), cursor.offset()));
+            return !awaitsConsumer;
+          });
+    }
+
+    @Teardown
+    @Override
+    public void teardown() {
+      if (offsets != null) {
+        offsets.close();
+      }
+      super.teardown();
+    }
+  }
+
+  private ReadTabletFn(QueueRead read, Schema schema) {
+    this.read = read;
+    this.schema = schema;
+  }
+
+  @Setup
+  public void setup() {
+    partitions = new Partitions(read, schema);
+  }
+
+  @GetInitialRestriction
+  public Optional<Cursor> initialRestriction(@Element Cursor first) {
+    return Optional.of(first);
+  }
+
+  @NewTracker
+  public CursorTracker newTracker(@Restriction Optional<Cursor> left) {
+    return new CursorTracker(left);
+  }
+
+  @GetRestrictionCoder
+  public Coder<Optional<Cursor>> restrictionCoder() {
+    return OptionalCoder.of(new Cursor.StoredCoder());
+  }
+
+  @GetInitialWatermarkEstimatorState
+  public Instant initialWatermark(@DoFn.Timestamp Instant timestamp) {
+    return timestamp;
+  }
+
+  @NewWatermarkEstimator
+  public ManualWatermarkEstimator<Instant> newWatermarkEstimator(
+      @WatermarkEstimatorState Instant watermark) {
+    return new WatermarkEstimators.Manual(watermark);
+  }
+
+  @Teardown
+  public void teardown() {
+    if (partitions != null) {
+      partitions.close();
+    }
+  }
+
+  /** Gives a partition a turn. The listener hears how far it came, and says whether it may end. */
+  final ProcessContinuation serve(Partitions.Turn turn, BiPredicate<String, Cursor> listener)
+      throws IOException, InterruptedException {
+    Optional<Cursor> left = turn.tracker().currentRestriction();
+    if (left.isEmpty()) {
+      return ProcessContinuation.stop();
+    }
+    Partitions.Stop stop = requireNonNull(partitions).serve(left.get(), turn);
+    boolean mayEnd =
+        stop.cursor()
+            .map(cursor -> listener.test(stop.queue(), cursor) && cursor.offset() == cursor.end())
+            .orElse(read.finite());
+    if (stop.interrupted()) {
+      return ProcessContinuation.stop();
+    }
+    if (mayEnd) {
+      turn.tracker().tryClaim(Optional.empty());
+      return ProcessContinuation.stop();
+    }
+    return ProcessContinuation.resume().withResumeDelay(read.pollPeriod());
+  }
+}
