@@ -1,11 +1,13 @@
 package io.github.ytbeam.it.queue;
 
+import static io.github.ytbeam.it.harness.Conditions.await;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 
 import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Futures;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Checkpoints;
@@ -142,7 +144,12 @@ public class QueueRestoresTest extends QueueFixture {
   }
 
   private void stopAfter(Collector<Row> seen, long... ranges) {
-    awaitRead(seen, ranges);
+    await(
+        "the rows are read",
+        () -> job.isDone() || seen.values().size() >= Events.numbers(ranges).size());
+    if (job.isDone()) {
+      Futures.getUnchecked(job);
+    }
     checkpoints.awaitFresh();
     checkpoints.awaitFresh();
     stop();

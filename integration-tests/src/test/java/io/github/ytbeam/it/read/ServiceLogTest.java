@@ -38,6 +38,7 @@ import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.Count;
+import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.Reify;
 import org.apache.beam.sdk.transforms.windowing.FixedWindows;
 import org.apache.beam.sdk.transforms.windowing.Window;
@@ -237,8 +238,13 @@ public class ServiceLogTest extends SinkTest {
     Orders.insert(emulator, OTHER, LongStream.range(ROWS, 2 * ROWS));
     YtServiceLog slow = orders.withCycleTime(Duration.standardSeconds(30)).withPartitions(1);
 
+    int jobs = 0;
     for (String table : List.of(Orders.PATH, OTHER, Orders.PATH)) {
       Collector<Row> seen = build(slow.from(table));
+      // A job is often restored because it has changed.
+      if (jobs++ > 0) {
+        pipeline.apply("Added", Create.of(1, 2));
+      }
       Future<?> job = start();
       await("some rows are out", () -> seen.values().size() > 20);
       checkpoints.awaitFresh();

@@ -1,6 +1,8 @@
 package io.github.ytbeam.source;
 
+import com.google.common.collect.Lists;
 import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.runners.FlinkOptions;
 import io.github.ytbeam.stored.YsonCoder;
 import java.util.List;
 import org.apache.beam.sdk.coders.Coder;
@@ -11,6 +13,7 @@ import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.io.UnboundedSource;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
@@ -29,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 public final class Ticks extends UnboundedSource<KV<Integer, Long>, Ticks.Mark> {
   private static final long serialVersionUID = 1L;
   private static final long NEVER = -1;
+  // It holds nothing back, yet no runner takes it for the end.
+  private static final Instant FAR_AHEAD =
+      GlobalWindow.INSTANCE.maxTimestamp().minus(Duration.standardDays(1));
 
   /** When the latest tick came, in milliseconds since the epoch. */
   record Mark(long latest) implements CheckpointMark {
@@ -36,25 +42,47 @@ public final class Ticks extends UnboundedSource<KV<Integer, Long>, Ticks.Mark> 
     public void finalizeCheckpoint() {}
   }
 
+  private enum Kind {
+    PERIODIC,
+    ONCE,
+    ONCE_AND_OPEN,
+    SILENT
+  }
+
+  private final Kind kind;
   private final long periodMillis;
 
-  private Ticks(long periodMillis) {
+  private Ticks(Kind kind, long periodMillis) {
+    this.kind = kind;
     this.periodMillis = periodMillis;
   }
 
   /** Returns an endless stream of the ticks' times, all under one key. */
   public static PCollection<KV<Integer, Long>> every(Duration period, PBegin begin) {
-    return begin.apply("Ticks", Read.from(new Ticks(period.getMillis())));
+    return begin.apply("Ticks", Read.from(new Ticks(Kind.PERIODIC, period.getMillis())));
   }
 
   /** Returns a stream that ends after its first tick. */
   public static PCollection<KV<Integer, Long>> once(PBegin begin) {
-    return every(Duration.millis(NEVER), begin);
+    return begin.apply("Ticks", Read.from(new Ticks(Kind.ONCE, 0)));
   }
 
+  /**
+   * Like {@link #once}, but it stays open: Flink takes no checkpoint of a step whose input has
+   * ended.
+   */
+  public static PCollection<KV<Integer, Long>> onceAndOpen(PBegin begin) {
+    return begin.apply("Ticks", Read.from(new Ticks(Kind.ONCE_AND_OPEN, 0)));
+  }
+
+  /** Flink ends a subtask that has no split, and then refuses to restore a job that has changed. */
   @Override
   public List<Ticks> split(int desired, PipelineOptions options) {
-    return List.of(this);
+    List<Ticks> splits = Lists.newArrayList(this);
+    while (kind != Kind.ONCE && splits.size() < desired && FlinkOptions.of(options).isPresent()) {
+      splits.add(new Ticks(Kind.SILENT, 0));
+    }
+    return splits;
   }
 
   @Override
@@ -103,7 +131,11 @@ public final class Ticks extends UnboundedSource<KV<Integer, Long>, Ticks.Mark> 
     @Override
     public boolean advance() {
       long now = System.currentTimeMillis();
-      if (latest != NEVER && (periodMillis == NEVER || now - latest < periodMillis)) {
+      boolean isDue =
+          latest == NEVER
+              ? kind != Kind.SILENT
+              : kind == Kind.PERIODIC && now - latest >= periodMillis;
+      if (!isDue) {
         return false;
       }
       previous = latest;
@@ -123,9 +155,12 @@ public final class Ticks extends UnboundedSource<KV<Integer, Long>, Ticks.Mark> 
 
     @Override
     public Instant getWatermark() {
-      return latest != NEVER && periodMillis == NEVER
-          ? BoundedWindow.TIMESTAMP_MAX_VALUE
-          : secondOf(latest);
+      return switch (kind) {
+        case PERIODIC -> secondOf(latest);
+        case ONCE -> latest == NEVER ? secondOf(latest) : BoundedWindow.TIMESTAMP_MAX_VALUE;
+        case ONCE_AND_OPEN -> latest == NEVER ? secondOf(latest) : FAR_AHEAD;
+        case SILENT -> FAR_AHEAD;
+      };
     }
 
     @Override

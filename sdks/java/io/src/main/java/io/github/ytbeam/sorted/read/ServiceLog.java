@@ -40,7 +40,7 @@ public record ServiceLog(
               }
               return join.schema();
             });
-    return (finite ? begin.apply("Start", Create.of(KV.of(0, 0L))) : Ticks.once(begin))
+    return (finite ? begin.apply("Start", Create.of(KV.of(0, 0L))) : Ticks.onceAndOpen(begin))
         .apply("Partition", ParDo.of(new PartitionFn(partitions)))
         .setCoder(new KeyRange.StoredCoder())
         .apply(
