@@ -40,7 +40,7 @@ public class ArchitectureTest {
         .definedBy("io.github.ytbeam.dynamic..")
         .layer("queue")
         .definedBy("io.github.ytbeam.queue..")
-        .optionalLayer("static")
+        .layer("static")
         .definedBy("io.github.ytbeam.statictable..")
         .layer("sorted")
         .definedBy("io.github.ytbeam.sorted..")
@@ -96,7 +96,7 @@ public class ArchitectureTest {
 
   @Test
   public void stagesDoNotImportTheirEntryClass() {
-    for (String kind : List.of("sorted", "queue")) {
+    for (String kind : List.of("sorted", "queue", "statictable")) {
       noClasses()
           .that()
           .resideInAPackage("io.github.ytbeam." + kind + ".*..")

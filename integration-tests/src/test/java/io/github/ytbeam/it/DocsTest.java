@@ -31,6 +31,7 @@ public class DocsTest {
       import io.github.ytbeam.random.*;
       import io.github.ytbeam.sorted.*;
       import io.github.ytbeam.sorted.model.*;
+      import io.github.ytbeam.statictable.*;
       import java.math.*;
       import java.nio.file.Path;
       import java.util.*;

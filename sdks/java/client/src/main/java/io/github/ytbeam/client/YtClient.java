@@ -81,6 +81,8 @@ public interface YtClient extends AutoCloseable {
 
   Queues queues();
 
+  StaticTables staticTables();
+
   @Override
   void close();
 }

@@ -44,13 +44,17 @@ public final class DataflowOptions {
             .isPresent()) {
       obstacles.add(REPEATS_ELEMENTS);
     }
-    if (isClassicTemplate(options.get("TemplateLocation", String.class).orElse(""))
-        && !runIdComesAtRunTime) {
+    if (buildsClassicTemplate() && !runIdComesAtRunTime) {
       obstacles.add(
           "Every job of a classic template would be the same run; give withRunId() a ValueProvider"
               + " from a run-time parameter");
     }
     return obstacles;
+  }
+
+  /** Returns whether one launch serves many jobs. */
+  public boolean buildsClassicTemplate() {
+    return isClassicTemplate(options.get("TemplateLocation", String.class).orElse(""));
   }
 
   // A Flex Template's launcher also sets the location, but builds the pipeline anew for each job.

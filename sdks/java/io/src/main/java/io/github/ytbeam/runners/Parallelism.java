@@ -8,11 +8,16 @@ public final class Parallelism {
 
   private Parallelism() {}
 
+  /** Returns whether the pipeline runs in the launcher's JVM, on DirectRunner. */
+  public static boolean isDirect(PipelineOptions options) {
+    return options.getRunner().getName().equals(DIRECT_RUNNER);
+  }
+
   /**
    * Returns the most tasks that run a stage at once, 1 if all share a JVM, or 0 if that is unknown.
    */
   public static int of(PipelineOptions options) {
-    return options.getRunner().getName().equals(DIRECT_RUNNER)
+    return isDirect(options)
         ? 1
         : FlinkOptions.of(options).map(FlinkOptions::parallelism).orElse(0);
   }

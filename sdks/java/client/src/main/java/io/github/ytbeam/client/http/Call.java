@@ -8,12 +8,25 @@ import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * A command with its parameters and input rows. The proxy ignores a parameter that it does not
  * know, so each command's names are spelt in one place.
  */
-record Call(Command command, Yson parameters, List<Yson> rows) {
+record Call(Command command, Yson parameters, Supplier<byte[]> body, int maxReplyBytes) {
+  // The attributes of a table with the most tablets allowed take a few MiB.
+  private static final int MAX_NODE_BYTES = 32 << 20;
+  // Twice the heaviest row allowed.
+  private static final int MAX_ROWS_BYTES = 256 << 20;
+
+  Call(Command command, Yson parameters, List<Yson> rows) {
+    this(
+        command,
+        parameters,
+        () -> YsonBinary.writeFragment(rows),
+        command.returnsRows() ? MAX_ROWS_BYTES : MAX_NODE_BYTES);
+  }
 
   static Call getAttributes(String path, List<String> names) {
     return of(Command.GET)
@@ -31,7 +44,7 @@ record Call(Command command, Yson parameters, List<Yson> rows) {
   }
 
   static Call set(String path, Yson value) {
-    return new Call(Command.SET, Yson.of(Map.of("path", Yson.of(path))), List.of(value));
+    return of(Command.SET).with("path", Yson.of(path)).withInput(() -> YsonBinary.write(value));
   }
 
   static Call mountTable(String path) {
@@ -92,7 +105,15 @@ record Call(Command command, Yson parameters, List<Yson> rows) {
 
   /** Returns the request's body, for a command that has one. */
   byte[] input() {
-    return command == Command.SET ? YsonBinary.write(rows.get(0)) : YsonBinary.writeFragment(rows);
+    return body.get();
+  }
+
+  Call withInput(Supplier<byte[]> input) {
+    return new Call(command, parameters, input, maxReplyBytes);
+  }
+
+  Call withReplyLimit(int bytes) {
+    return new Call(command, parameters, body, bytes);
   }
 
   Call inTransaction(String id) {
@@ -104,6 +125,6 @@ record Call(Command command, Yson parameters, List<Yson> rows) {
   }
 
   Call with(String name, Yson value) {
-    return new Call(command, parameters.with(name, value), rows);
+    return new Call(command, parameters.with(name, value), body, maxReplyBytes);
   }
 }

@@ -25,10 +25,6 @@ final class CallSender implements AutoCloseable {
   /** The attribute of a command's error that names the proxy behind any balancer. */
   static final String ANSWERED_BY = "answered_by";
 
-  // The attributes of a table with the most tablets allowed take a few MiB.
-  private static final int MAX_NODE_BYTES = 32 << 20;
-  // Twice the heaviest row allowed.
-  private static final int MAX_ROWS_BYTES = 256 << 20;
   // By default a null in a column of type any would be stored as a YSON entity, not as null.
   private static final String INPUT_FORMAT =
       "<format=binary;enable_null_to_yson_entity_conversion=%false>yson";
@@ -95,15 +91,15 @@ final class CallSender implements AutoCloseable {
     boolean light = command.isMetadata() || command == Command.ABORT_TRANSACTION;
     try {
       return transport.send(
-          proxy,
-          request,
-          light ? metadataDeadline : requestDeadline,
-          command.returnsRows() ? MAX_ROWS_BYTES : MAX_NODE_BYTES);
+          proxy, request, light ? metadataDeadline : requestDeadline, call.maxReplyBytes());
     } catch (NotAcceptedException e) {
       proxies.reportUnreachable(proxy, e.error());
       throw e;
     } catch (YtException e) {
-      proxies.reportFailure(proxy);
+      // A page of a static table can be larger than its reader guessed.
+      if (command != Command.READ_TABLE || !HttpTransport.isTooLarge(e)) {
+        proxies.reportFailure(proxy);
+      }
       throw e;
     }
   }

@@ -7,10 +7,17 @@ enum Command {
   GET("GET", false),
   SET("PUT", false),
   CREATE("POST", false),
+  LIST("GET", false),
+  REMOVE("POST", false),
+  LOCK("POST", false),
+  READ_TABLE("GET", true),
+  WRITE_TABLE("PUT", false),
+  CONCATENATE("POST", false),
   MOUNT_TABLE("POST", false),
   DISCOVER_PROXIES("GET", false),
   GENERATE_TIMESTAMP("GET", false),
   START_TRANSACTION("POST", false),
+  PING_TRANSACTION("POST", false),
   COMMIT_TRANSACTION("POST", false),
   ABORT_TRANSACTION("POST", false),
   INSERT_ROWS("PUT", false),
@@ -39,6 +46,8 @@ enum Command {
     return this == GET
         || this == SET
         || this == CREATE
+        || this == LOCK
+        || this == PING_TRANSACTION
         || this == MOUNT_TABLE
         || this == DISCOVER_PROXIES
         || this == GENERATE_TIMESTAMP

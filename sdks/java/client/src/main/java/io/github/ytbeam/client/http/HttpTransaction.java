@@ -44,17 +44,18 @@ final class HttpTransaction implements TabletTransaction {
   @Override
   public List<Optional<Yson>> lookupRows(String path, List<Yson> keys)
       throws YtException, InterruptedException {
-    return lookUp(Call.lookup(path, keys));
+    return lookUp(Call.lookup(path, keys), keys.size());
   }
 
   @Override
   public List<Optional<Yson>> lookupRows(String path, List<Yson> keys, List<String> columns)
       throws YtException, InterruptedException {
-    return lookUp(Call.lookup(path, keys).onlyColumns(columns));
+    return lookUp(Call.lookup(path, keys).onlyColumns(columns), keys.size());
   }
 
-  private List<Optional<Yson>> lookUp(Call call) throws YtException, InterruptedException {
-    List<Optional<Yson>> rows = send(call).rowsOfKeys(call.rows().size());
+  private List<Optional<Yson>> lookUp(Call call, int keyCount)
+      throws YtException, InterruptedException {
+    List<Optional<Yson>> rows = send(call).rowsOfKeys(keyCount);
     state = State.OPEN;
     return rows;
   }

@@ -9,7 +9,9 @@ import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.client.access.NotAcceptedException;
 import io.github.ytbeam.protocol.error.ErrorCode;
+import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.yson.Yson;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -43,6 +45,7 @@ import org.apache.hc.core5.util.Timeout;
 /** Sends one HTTP request and reads its whole reply, within a deadline and a size limit. */
 final class HttpTransport implements AutoCloseable {
   private static final String CONNECTED = "ytbeam.connected";
+  private static final String TOO_LARGE = "reply_too_large";
   // The sink bounds its own concurrency, so the pool must not be what makes a call wait.
   private static final int MAX_CONNECTIONS = 4096;
 
@@ -168,7 +171,14 @@ final class HttpTransport implements AutoCloseable {
         return new Reply(proxy, response.getCode(), headers, body);
       }
     }
-    throw abandon(request, proxy, "is larger than the limit of " + maxBytes + " bytes");
+    YtError error =
+        abandon(request, proxy, "is larger than the limit of " + maxBytes + " bytes").error();
+    throw new YtException(error.withAttribute(TOO_LARGE, Yson.of(true)));
+  }
+
+  /** Returns whether a call failed because its reply passed the size limit. */
+  static boolean isTooLarge(YtException failure) {
+    return failure.error().attributes().containsKey(TOO_LARGE);
   }
 
   private static YtException abandon(HttpUriRequestBase request, ProxyAddress proxy, String why) {

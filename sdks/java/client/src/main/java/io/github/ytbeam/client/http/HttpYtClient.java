@@ -5,6 +5,7 @@ import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.Queues;
+import io.github.ytbeam.client.StaticTables;
 import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.protocol.error.YtException;
@@ -92,6 +93,11 @@ public final class HttpYtClient implements YtClient {
     return sender
         .send(Call.of(Command.GENERATE_TIMESTAMP))
         .node(reply -> reply.get("timestamp").asLong());
+  }
+
+  @Override
+  public StaticTables staticTables() {
+    return new HttpStaticTables(sender, null);
   }
 
   @Override

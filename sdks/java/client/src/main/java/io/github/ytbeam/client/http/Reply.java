@@ -121,6 +121,18 @@ final class Reply {
     return rows.stream().map(row -> Optional.of(row).filter(any -> !any.isEntity())).toList();
   }
 
+  /** Reads the first rows of a range that has this many. No rows must never pass for its end. */
+  List<Yson> page(long rangeRows) throws YtException {
+    List<Yson> rows = rows();
+    if (rows.isEmpty() || rows.size() > rangeRows) {
+      throw unreadable("it has " + rows.size() + " rows for a range of " + rangeRows);
+    }
+    if (rows.stream().anyMatch(Yson::isEntity)) {
+      throw unreadable("it has a row that is not a map");
+    }
+    return rows;
+  }
+
   /** Checks that a write was acknowledged by YTsaurus, not by some page with status 200. */
   void checkAcknowledged() throws YtException {
     if (body.length > 0 || !isFromProxy()) {

@@ -4,6 +4,7 @@ import com.google.common.base.Ticker;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.Queues;
+import io.github.ytbeam.client.StaticTables;
 import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.client.Timestamps;
 import io.github.ytbeam.client.YtClient;
@@ -98,6 +99,11 @@ public final class RpcYtClient implements YtClient {
   @Override
   public long generateTimestamp() throws YtException, InterruptedException {
     return http.generateTimestamp();
+  }
+
+  @Override
+  public StaticTables staticTables() {
+    return http.staticTables();
   }
 
   @Override

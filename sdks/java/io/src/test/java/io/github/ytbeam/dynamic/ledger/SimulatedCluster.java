@@ -8,6 +8,7 @@ import com.google.common.collect.Multiset;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.Queues;
+import io.github.ytbeam.client.StaticTables;
 import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.protocol.error.ErrorCode;
@@ -121,6 +122,11 @@ final class SimulatedCluster implements YtClient {
 
   @Override
   public List<Yson> selectRows(String query, Map<String, Yson> placeholders, long timestamp) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public StaticTables staticTables() {
     throw new UnsupportedOperationException();
   }
 

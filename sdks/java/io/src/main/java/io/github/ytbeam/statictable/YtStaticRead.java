@@ -1,0 +1,193 @@
+package io.github.ytbeam.statictable;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.auto.value.AutoValue;
+import com.google.common.base.Joiner;
+import com.google.common.collect.ImmutableList;
+import io.github.ytbeam.YtReadTransform;
+import io.github.ytbeam.protocol.path.RichPath;
+import io.github.ytbeam.source.ReadOptions;
+import io.github.ytbeam.source.Source;
+import io.github.ytbeam.statictable.read.Ranges;
+import io.github.ytbeam.statictable.read.Reading;
+import io.github.ytbeam.statictable.read.Watching;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.display.DisplayData;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The transform of {@link YtStaticTableIO#read}. */
+@AutoValue
+public abstract class YtStaticRead extends YtReadTransform<PBegin, PCollection<Row>, YtStaticRead> {
+  private static final long serialVersionUID = 1L;
+
+  YtStaticRead() {}
+
+  static YtStaticRead create() {
+    return new AutoValue_YtStaticRead.Builder()
+        .setOptions(ReadOptions.DEFAULTS)
+        .setTables(ImmutableList.of())
+        .setRanges(Ranges.ALL)
+        .build();
+  }
+
+  /**
+   * Names the tables, all on one cluster, each as {@code //path}, {@code <cluster=name>//path} or
+   * {@code name://path}. The output is bounded.
+   */
+  public YtStaticRead from(String... tables) {
+    checkArgument(tables.length > 0, "from() must name at least one table");
+    return toBuilder()
+        .setTables(Arrays.stream(tables).map(RichPath::parse).collect(toImmutableList()))
+        .build();
+  }
+
+  /**
+   * Reads each static table that is in a directory or appears there, once. The output is unbounded.
+   * A row's timestamp is its table's creation time, or the time of the last look that missed the
+   * table if that is later.
+   */
+  public YtStaticRead fromDirectory(String directory) {
+    return toBuilder().setDirectory(RichPath.parse(directory)).build();
+  }
+
+  /** Reads each table's rows from the index {@code from} up to, but without, {@code to}. */
+  public YtStaticRead withRowRange(long from, long to) {
+    return toBuilder().setRanges(ranges().withRows(from, to)).build();
+  }
+
+  /**
+   * Reads each sorted table's keys from {@code from} up to, but without, {@code to}. Each has
+   * values for the first key columns. An empty list leaves that end open.
+   */
+  public YtStaticRead withKeyRange(
+      List<? extends @Nullable Object> from, List<? extends @Nullable Object> to) {
+    return toBuilder().setRanges(ranges().withKeys(from, to)).build();
+  }
+
+  /** Sets how often the directory is listed. The default is 30 seconds. */
+  public YtStaticRead withPollPeriod(Duration period) {
+    checkPositive("pollPeriod", period);
+    Watching before = watchingOrDefaults();
+    return withWatching(new Watching(period, before.names(), before.skipsChangedTables()));
+  }
+
+  /** Reads only those of the directory's tables whose whole name matches a regular expression. */
+  public YtStaticRead withNameFilter(String regex) {
+    Watching before = watchingOrDefaults();
+    return withWatching(
+        new Watching(before.period(), Pattern.compile(regex), before.skipsChangedTables()));
+  }
+
+  /**
+   * Logs and counts the rows that are missed because a table of the directory changed after it was
+   * found. By default that fails the job.
+   */
+  public YtStaticRead withChangedTablesSkipped() {
+    Watching before = watchingOrDefaults();
+    return withWatching(new Watching(before.period(), before.names(), true));
+  }
+
+  @Override
+  public PCollection<Row> expand(PBegin begin) {
+    PipelineOptions pipeline = begin.getPipeline().getOptions();
+    RichPath directory = directory();
+    checkArgument(
+        tables().isEmpty() != (directory == null), "Give either from() or fromDirectory()");
+    Reading reading =
+        directory == null
+            ? new Reading(tableSources(pipeline), ranges(), null)
+            : new Reading(
+                List.of(options().source(directory, pipeline, /* bounded= */ false)),
+                ranges(),
+                watchingOrDefaults());
+    return reading.expand(begin, options().check(pipeline));
+  }
+
+  @Override
+  public void populateDisplayData(DisplayData.Builder builder) {
+    super.populateDisplayData(builder);
+    builder
+        .addIfNotDefault(DisplayData.item("tables", Joiner.on(", ").join(tables())), "")
+        .addIfNotDefault(DisplayData.item("fromRow", ranges().fromRow()), 0L)
+        .addIfNotDefault(DisplayData.item("toRow", ranges().toRow()), Long.MAX_VALUE);
+    if (directory() != null) {
+      Watching watching = watchingOrDefaults();
+      builder
+          .add(DisplayData.item("directory", String.valueOf(directory())))
+          .add(DisplayData.item("pollPeriod", watching.period()))
+          .add(DisplayData.item("nameFilter", watching.names().pattern()))
+          .add(DisplayData.item("changedTablesSkipped", watching.skipsChangedTables()));
+    }
+  }
+
+  private List<Source> tableSources(PipelineOptions pipeline) {
+    checkArgument(
+        watching() == null,
+        "withPollPeriod(), withNameFilter() and withChangedTablesSkipped() need fromDirectory()");
+    List<Source> sources =
+        tables().stream()
+            .map(table -> options().source(table, pipeline, /* bounded= */ true))
+            .toList();
+    Set<String> paths = new HashSet<>();
+    for (Source source : sources) {
+      checkArgument(
+          source.cluster().equals(sources.get(0).cluster()),
+          "The tables must be on one cluster; read each cluster's on their own, and flatten them");
+      checkArgument(paths.add(source.path()), "The table %s is named twice", source.path());
+    }
+    return sources;
+  }
+
+  private Watching watchingOrDefaults() {
+    return requireNonNullElse(watching(), Watching.DEFAULTS);
+  }
+
+  private YtStaticRead withWatching(Watching watching) {
+    return toBuilder().setWatching(watching).build();
+  }
+
+  abstract @Nullable Watching watching();
+
+  @Override
+  protected final YtStaticRead with(ReadOptions options) {
+    return toBuilder().setOptions(options).build();
+  }
+
+  @Override
+  protected abstract ReadOptions options();
+
+  abstract ImmutableList<RichPath> tables();
+
+  abstract @Nullable RichPath directory();
+
+  abstract Ranges ranges();
+
+  abstract Builder toBuilder();
+
+  @AutoValue.Builder
+  abstract static class Builder {
+    abstract Builder setOptions(ReadOptions options);
+
+    abstract Builder setTables(ImmutableList<RichPath> tables);
+
+    abstract Builder setDirectory(RichPath directory);
+
+    abstract Builder setRanges(Ranges ranges);
+
+    abstract Builder setWatching(Watching watching);
+
+    abstract YtStaticRead build();
+  }
+}

@@ -1,0 +1,79 @@
+package io.github.ytbeam.statictable.read;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import io.github.ytbeam.protocol.schema.Column;
+import io.github.ytbeam.protocol.schema.ColumnType;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.rows.BadValueException;
+import io.github.ytbeam.rows.DerivedTypes;
+import io.github.ytbeam.source.Projection;
+import io.github.ytbeam.source.RowReader;
+import io.github.ytbeam.statictable.table.StaticTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.schemas.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which columns a read takes its tables to have. */
+final class Columns {
+  private Columns() {}
+
+  /** Returns the declared columns, and if there may be others, one of each other field's type. */
+  static TableSchema of(StaticTable table, @Nullable Schema fields) {
+    return table.isStrict() || fields == null ? table.schema() : adding(fields, table.schema());
+  }
+
+  static TableSchema adding(Schema fields, TableSchema declared) {
+    List<Column> columns = new ArrayList<>(declared.columns());
+    for (Schema.Field field : fields.getFields()) {
+      if (declared.indexOf(field.getName()) < 0) {
+        columns.add(new Column(field.getName(), typeOf(field), null, null, null, null));
+      }
+    }
+    return new TableSchema(columns);
+  }
+
+  /** Returns the columns of the first table, and adds to a list what is wrong with any of them. */
+  static TableSchema shared(
+      Map<String, StaticTable> tables, Projection projection, List<String> problems) {
+    Map.Entry<String, StaticTable> first = tables.entrySet().iterator().next();
+    Schema fields = projection.schema();
+    if (fields == null && first.getValue().schema().columns().isEmpty()) {
+      problems.add(
+          first.getKey() + " declares no columns; name them and their types with withSchema()");
+    }
+    for (Map.Entry<String, StaticTable> other : Iterables.skip(tables.entrySet(), 1)) {
+      List<String> misfits = new ArrayList<>();
+      if (fields != null) {
+        new RowReader(other.getKey(), of(other.getValue(), fields), fields, misfits);
+      } else if (!types(first.getValue(), projection).equals(types(other.getValue(), projection))) {
+        misfits.add(
+            "The columns "
+                + types(other.getValue(), projection)
+                + " differ from the first table's "
+                + types(first.getValue(), projection)
+                + "; choose some with withColumns() or withSchema()");
+      }
+      misfits.forEach(misfit -> problems.add(other.getKey() + ": " + misfit));
+    }
+    return of(first.getValue(), fields);
+  }
+
+  private static Map<String, ColumnType> types(StaticTable table, Projection projection) {
+    return table.schema().columns().stream()
+        .filter(
+            column ->
+                projection.columns().isEmpty() || projection.columns().contains(column.name()))
+        .collect(ImmutableMap.toImmutableMap(Column::name, Column::type));
+  }
+
+  private static ColumnType typeOf(Schema.Field field) {
+    try {
+      return DerivedTypes.of(field.getType().withNullable(true));
+    } catch (BadValueException e) {
+      throw new IllegalArgumentException(RowReader.problem(field.getName(), e), e);
+    }
+  }
+}

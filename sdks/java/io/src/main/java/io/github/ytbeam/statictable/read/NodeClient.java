@@ -1,0 +1,28 @@
+package io.github.ytbeam.statictable.read;
+
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Launch;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.retry.StageMetrics;
+import io.github.ytbeam.source.Source;
+import io.github.ytbeam.source.SourceClient;
+
+/** Calls about one table or directory that is being read. Its description is the node's type. */
+final class NodeClient extends SourceClient<String> {
+  NodeClient(Source source, StageMetrics metrics) {
+    super(source, metrics);
+  }
+
+  @Override
+  protected String fetchDescription(YtClient yt) throws YtException, InterruptedException {
+    return yt.staticTables()
+        .findAttribute(path(), "type")
+        .orElseThrow(() -> Launch.wrongKind(path() + " does not exist; check the path"))
+        .asString();
+  }
+
+  @Override
+  protected boolean isUnmounted(String type) {
+    return false;
+  }
+}

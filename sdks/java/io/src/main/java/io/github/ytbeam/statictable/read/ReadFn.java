@@ -1,0 +1,165 @@
+package io.github.ytbeam.statictable.read;
+
+import com.google.common.primitives.Longs;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.retry.StageMetrics;
+import io.github.ytbeam.source.RowReader;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.io.range.OffsetRange;
+import org.apache.beam.sdk.metrics.Counter;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.TupleTag;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads a part page by page. Its row count says where it ends, and a reply never does. */
+@DoFn.BoundedPerElement
+final class ReadFn extends DoFn<Part, Row> {
+  static final TupleTag<Row> ROWS = new TupleTag<>("rows");
+
+  /** Counts of rows that need their transaction no more, by its id and its total. */
+  static final TupleTag<KV<KV<String, Long>, Long>> DONE = new TupleTag<>("done");
+
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(ReadFn.class);
+  private static final Counter ROWS_SKIPPED =
+      Metrics.counter(StageMetrics.NAMESPACE, "rows_skipped");
+
+  private static final long PAGE_BYTES = 4 << 20;
+  private static final long MAX_PAGE_ROWS = 20_000;
+  private static final long PAGES_PER_SPLIT = 4;
+  private static final long MAX_SPLITS = 10_000;
+
+  private final Reading reading;
+  private final Schema schema;
+  private transient StageMetrics metrics;
+  private transient Map<String, NodeClient> clients;
+
+  ReadFn(Reading reading, Schema schema) {
+    this.reading = reading;
+    this.schema = schema;
+  }
+
+  @Setup
+  public void setup() {
+    metrics = new StageMetrics();
+    clients = new HashMap<>();
+    reading.sources().forEach(each -> clients.put(each.identity(), new NodeClient(each, metrics)));
+  }
+
+  @GetInitialRestriction
+  public OffsetRange initialRestriction(@Element Part part) {
+    return part.rows();
+  }
+
+  /** Some runners never split a range that they have begun. */
+  @SplitRestriction
+  public void split(
+      @Element Part part, @Restriction OffsetRange range, OutputReceiver<OffsetRange> out) {
+    long rows =
+        Math.max(PAGES_PER_SPLIT * pageRows(part), (range.getTo() - range.getFrom()) / MAX_SPLITS);
+    range.split(rows, /* minNumOffsetPerSplit= */ 1).forEach(out::output);
+  }
+
+  @GetSize
+  public double size(@Element Part part, @Restriction OffsetRange range) {
+    return (double) part.rowBytes() * (double) (range.getTo() - range.getFrom());
+  }
+
+  @NewTracker
+  public PageTracker newTracker(@Restriction OffsetRange range) {
+    return new PageTracker(range);
+  }
+
+  @ProcessElement
+  public void processElement(
+      @Element Part part, RestrictionTracker<OffsetRange, Long> tracker, MultiOutputReceiver out)
+      throws IOException, InterruptedException {
+    metrics.startBundle();
+    Claims claims = new Claims(part.hold(), tracker, out);
+    NodeClient client = clients.get(part.source());
+    if (client == null) {
+      LOG.warn(
+          "Leaving {} rows of {} unread, since the job has been restored with another source",
+          claims.take(claims.left()),
+          part.path());
+      return;
+    }
+    try {
+      read(part, client, claims, out.get(ROWS));
+    } catch (VersionLostException e) {
+      if (!reading.skipsChangedTables()) {
+        throw new IOException(e.getMessage() + ". " + reading.remedyForChange(), e);
+      }
+      long skipped = claims.take(claims.left());
+      ROWS_SKIPPED.inc(skipped);
+      LOG.error("{}. Skipping {} rows", e.getMessage(), skipped);
+    }
+  }
+
+  @Teardown
+  public void teardown() {
+    if (clients != null) {
+      clients.values().forEach(NodeClient::close);
+    }
+  }
+
+  private void read(Part part, NodeClient client, Claims claims, OutputReceiver<Row> out)
+      throws IOException, InterruptedException {
+    try (VersionReader table =
+        new VersionReader(client, part.path(), part.version(), part.hold().transaction())) {
+      RowReader reader = RowReader.of(part.path(), Columns.of(table.describe(), schema), schema);
+      long pageRows = pageRows(part);
+      for (long left = claims.left(); left > 0; left = claims.left()) {
+        List<Yson> page = table.read(schema.getFieldNames(), claims.next, Math.min(left, pageRows));
+        int owned = Math.toIntExact(claims.take(page.size()));
+        page.subList(0, owned).forEach(row -> out.output(reader.read(row)));
+        client.countRows(owned);
+        // Where rows are larger than the table's average, pages shrink, and then grow back.
+        pageRows = Math.min(pageRows(part), 2L * page.size());
+      }
+    }
+  }
+
+  private static long pageRows(Part part) {
+    return Longs.constrainToRange(PAGE_BYTES / part.rowBytes(), 1, MAX_PAGE_ROWS);
+  }
+
+  /** Claims the rows of a range in order, and reports them as done. */
+  private static final class Claims {
+    private final Part.Hold hold;
+    private final RestrictionTracker<OffsetRange, Long> tracker;
+    private final MultiOutputReceiver out;
+    private long next;
+
+    Claims(Part.Hold hold, RestrictionTracker<OffsetRange, Long> tracker, MultiOutputReceiver out) {
+      this.hold = hold;
+      this.tracker = tracker;
+      this.out = out;
+      this.next = tracker.currentRestriction().getFrom();
+    }
+
+    long left() {
+      return tracker.currentRestriction().getTo() - next;
+    }
+
+    /** Claims the next rows, and returns how many of them no split has taken away. */
+    long take(long rows) {
+      if (rows == 0 || !tracker.tryClaim(next + rows - 1)) {
+        return 0;
+      }
+      long taken = Math.min(rows, left());
+      next += taken;
+      out.get(DONE).output(KV.of(KV.of(hold.transaction(), hold.rows()), taken));
+      return taken;
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package io.github.ytbeam.statictable.read;
+
+import com.google.common.collect.Lists;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.runners.FlinkOptions;
+import io.github.ytbeam.source.Projection;
+import io.github.ytbeam.source.ReadCheck;
+import io.github.ytbeam.source.Source;
+import io.github.ytbeam.source.Ticks;
+import io.github.ytbeam.statictable.table.StaticTable;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.transforms.Impulse;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionTuple;
+import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.TupleTagList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A read of static tables, and its wiring. The steps' names are a stored format.
+ *
+ * @param sources the tables, all on one cluster, or the one directory that is watched
+ * @param watching null for a list of tables
+ */
+public record Reading(List<Source> sources, Ranges ranges, @Nullable Watching watching)
+    implements Serializable {
+
+  public PCollection<Row> expand(PBegin begin, ReadCheck check) {
+    Schema schema =
+        check.schemaOf(
+            sources,
+            NodeClient::new,
+            (clients, problems) -> inspect(clients, check.projection(), problems));
+    FlinkOptions.of(begin.getPipeline().getOptions())
+        .ifPresent(FlinkOptions::finishBundlesBeforeCheckpoints);
+    PCollection<Part> parts =
+        watching == null
+            ? begin.apply("Start", Impulse.create()).apply("Plan", ParDo.of(new PlanFn(this)))
+            : Ticks.every(watching.period(), begin)
+                .apply("Watch", ParDo.of(new WatchFn(this, watching)));
+    PCollectionTuple read =
+        parts
+            .setCoder(new Part.StoredCoder())
+            .apply(
+                "Read",
+                ParDo.of(new ReadFn(this, schema))
+                    .withOutputTags(ReadFn.ROWS, TupleTagList.of(ReadFn.DONE)));
+    PCollection<Row> rows = read.get(ReadFn.ROWS).setRowSchema(schema);
+    read.get(ReadFn.DONE)
+        .setCoder(
+            KvCoder.of(KvCoder.of(StringUtf8Coder.of(), VarLongCoder.of()), VarLongCoder.of()))
+        .apply("Release", ParDo.of(new ReleaseFn(sources.get(0).cluster())));
+    return rows;
+  }
+
+  boolean skipsChangedTables() {
+    return watching != null && watching.skipsChangedTables();
+  }
+
+  String remedyForChange() {
+    return watching == null
+        ? "Run the job again"
+        : "Each table must appear whole and then stay as it is. To go on without the rows in"
+            + " question, restore the job with withChangedTablesSkipped()";
+  }
+
+  private TableSchema inspect(
+      List<NodeClient> clients, Projection projection, List<String> problems)
+      throws IOException, InterruptedException {
+    NodeClient first = clients.get(0);
+    Map<String, StaticTable> tables = new LinkedHashMap<>();
+    for (String path : watching == null ? paths() : newestTable(first, watching)) {
+      StaticTable table = first.ask(yt -> StaticTable.fetch(yt.staticTables(), path));
+      tables.put(path, table);
+      try {
+        ranges.check(path, table.schema());
+      } catch (IllegalArgumentException e) {
+        problems.add(String.valueOf(e.getMessage()));
+      }
+    }
+    if (!tables.isEmpty()) {
+      return Columns.shared(tables, projection, problems);
+    }
+    Schema fields = projection.schema();
+    if (fields == null) {
+      throw new IOException(
+          "It has no table yet to take the columns from; name them with withSchema()");
+    }
+    return Columns.adding(fields, new TableSchema(List.of()));
+  }
+
+  private List<String> paths() {
+    return Lists.transform(sources, Source::path);
+  }
+
+  private static List<String> newestTable(NodeClient directory, Watching watching)
+      throws IOException, InterruptedException {
+    if (directory.describe().equals("table")) {
+      throw new IOException("It is a table, not a directory; use from()");
+    }
+    return Lists.reverse(Child.listOf(directory)).stream()
+        .filter(child -> child.isStaticTable() && watching.names().matcher(child.name()).matches())
+        .limit(1)
+        .map(child -> child.version().path())
+        .toList();
+  }
+}

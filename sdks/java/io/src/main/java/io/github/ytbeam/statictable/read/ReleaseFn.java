@@ -1,0 +1,44 @@
+package io.github.ytbeam.statictable.read;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Cluster;
+import io.github.ytbeam.connection.Shared;
+import io.github.ytbeam.statictable.table.MasterTransaction;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
+
+/** Ends a snapshot's transaction when all its rows have been read. */
+final class ReleaseFn extends DoFn<KV<KV<String, Long>, Long>, Void> {
+  private static final long serialVersionUID = 1L;
+  private static final String READ = "read";
+
+  private final Cluster cluster;
+
+  @StateId(READ)
+  @SuppressWarnings("unused") // Beam finds it by reflection.
+  private final StateSpec<ValueState<Long>> readSpec = StateSpecs.value(VarLongCoder.of());
+
+  ReleaseFn(Cluster cluster) {
+    this.cluster = cluster;
+  }
+
+  @ProcessElement
+  public void processElement(
+      @Element KV<KV<String, Long>, Long> done, @StateId(READ) ValueState<Long> readState) {
+    long read = requireNonNullElse(readState.read(), 0L) + done.getValue();
+    if (read < done.getKey().getValue()) {
+      readState.write(read);
+      return;
+    }
+    readState.clear();
+    try (Shared.Lease<YtClient> client = cluster.client()) {
+      MasterTransaction.join(client.get(), done.getKey().getKey()).close();
+    }
+  }
+}

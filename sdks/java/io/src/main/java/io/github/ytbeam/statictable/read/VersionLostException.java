@@ -1,0 +1,17 @@
+package io.github.ytbeam.statictable.read;
+
+import java.io.IOException;
+
+/** The version of a table that was being read is no longer on the cluster. */
+final class VersionLostException extends IOException {
+  private static final long serialVersionUID = 1L;
+
+  VersionLostException(String table, String how) {
+    super(
+        "The table "
+            + table
+            + " was "
+            + how
+            + " before all its rows were read, and the transaction that held its snapshot has ended");
+  }
+}

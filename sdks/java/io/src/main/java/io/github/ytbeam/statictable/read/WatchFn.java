@@ -1,0 +1,172 @@
+package io.github.ytbeam.statictable.read;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
+import io.github.ytbeam.retry.StageMetrics;
+import io.github.ytbeam.source.Source;
+import io.github.ytbeam.statictable.table.StaticTable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.beam.sdk.metrics.Counter;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds a directory's new tables at each tick. It remembers names and not a position, so a table is
+ * found whatever its name and age.
+ */
+final class WatchFn extends DoFn<KV<Integer, Long>, Part> {
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(WatchFn.class);
+  private static final Counter FOUND = Metrics.counter(StageMetrics.NAMESPACE, "tables_found");
+  private static final Counter SKIPPED = Metrics.counter(StageMetrics.NAMESPACE, "tables_skipped");
+  private static final String SEEN = "seen";
+  // Locking takes two calls a table, and no checkpoint can pass meanwhile.
+  private static final int MAX_TABLES_PER_TICK = 1000;
+
+  private final Reading reading;
+  private final Watching watching;
+  private final Source directory;
+  private transient StageMetrics metrics;
+  private transient NodeClient client;
+  private transient Set<String> warnedOf;
+
+  @StateId(SEEN)
+  @SuppressWarnings("unused") // Beam finds it by reflection.
+  private final StateSpec<ValueState<Seen>> seenSpec = StateSpecs.value(new Seen.StoredCoder());
+
+  WatchFn(Reading reading, Watching watching) {
+    this.reading = reading;
+    this.watching = watching;
+    this.directory = Iterables.getOnlyElement(reading.sources());
+  }
+
+  @Setup
+  public void setup() {
+    metrics = new StageMetrics();
+    client = new NodeClient(directory, metrics);
+    warnedOf = Set.of();
+  }
+
+  @ProcessElement
+  public void processElement(
+      @Timestamp Instant tick, @StateId(SEEN) ValueState<Seen> seenState, OutputReceiver<Part> out)
+      throws IOException, InterruptedException {
+    metrics.startBundle();
+    Seen before = seenState.read();
+    List<Child> children = Child.listOf(client);
+    warnOfIgnored(children);
+
+    Map<String, Seen.Table> tables = new HashMap<>(tablesOf(before));
+    tables.keySet().retainAll(children.stream().map(Child::name).collect(toImmutableSet()));
+    List<Child> fresh = new ArrayList<>();
+    for (Child child : children) {
+      if (child.isStaticTable() && matches(child) && isUnread(child, tables)) {
+        fresh.add(child);
+      }
+    }
+    if (!fresh.isEmpty()) {
+      handOn(fresh.subList(0, Math.min(fresh.size(), MAX_TABLES_PER_TICK)), tables, tick, out);
+    }
+    Seen after = new Seen(directory.identity(), tables);
+    if (!after.equals(before)) {
+      seenState.write(after);
+    }
+  }
+
+  @Teardown
+  public void teardown() {
+    if (client != null) {
+      client.close();
+    }
+  }
+
+  private Map<String, Seen.Table> tablesOf(@Nullable Seen seen) {
+    if (seen != null && !seen.source().equals(directory.identity())) {
+      LOG.warn("Reading {} afresh, in place of {}", directory.identity(), seen.source());
+      return Map.of();
+    }
+    return seen == null ? Map.of() : seen.tables();
+  }
+
+  private boolean isUnread(Child child, Map<String, Seen.Table> tables) throws IOException {
+    Seen.Table known = tables.get(child.name());
+    if (known != null && known.version().equals(child.version())) {
+      return false;
+    }
+    if (known == null || !known.hadRows()) {
+      return true;
+    }
+    // Reading it again would double the old rows, and not reading it loses the new ones.
+    String change = "The table " + pathOf(child) + " was changed or replaced after it was found";
+    if (!watching.skipsChangedTables()) {
+      throw new IOException(change + ". " + reading.remedyForChange());
+    }
+    LOG.error("{}. Its new rows are not read", change);
+    SKIPPED.inc();
+    tables.put(child.name(), new Seen.Table(child.version(), true));
+    return false;
+  }
+
+  private void handOn(
+      List<Child> fresh, Map<String, Seen.Table> tables, Instant tick, OutputReceiver<Part> out)
+      throws IOException, InterruptedException {
+    Map<String, Instant> created = new HashMap<>();
+    try (Snapshot snapshot = new Snapshot(client, reading.ranges())) {
+      for (Child child : fresh) {
+        created.put(pathOf(child), child.created());
+        StaticTable table =
+            snapshot.add(directory, pathOf(child), child.version().path()).orElse(null);
+        if (table == null) {
+          // A failure would not help: the next listing knows nothing of it.
+          LOG.error("The table {} was removed before it could be read", pathOf(child));
+          SKIPPED.inc();
+        } else {
+          tables.put(child.name(), new Seen.Table(Version.of(table), table.rows() > 0));
+          FOUND.inc();
+        }
+      }
+      for (Part part : snapshot.handOver()) {
+        out.outputWithTimestamp(
+            part, Comparators.max(tick, requireNonNull(created.get(part.path()))));
+      }
+    }
+  }
+
+  private void warnOfIgnored(List<Child> children) {
+    Set<String> ignored = new HashSet<>();
+    for (Child child : children) {
+      if (child.resemblesTable() && matches(child)) {
+        ignored.add(child.name());
+        if (!warnedOf.contains(child.name())) {
+          LOG.warn("Ignoring {}, which is a {}", pathOf(child), child.kind());
+        }
+      }
+    }
+    warnedOf = ignored;
+  }
+
+  private boolean matches(Child child) {
+    return watching.names().matcher(child.name()).matches();
+  }
+
+  private String pathOf(Child child) {
+    return directory.path() + "/" + child.name();
+  }
+}

@@ -1,0 +1,70 @@
+package io.github.ytbeam.statictable.table;
+
+import com.google.common.collect.ImmutableList;
+import io.github.ytbeam.client.StaticTables;
+import io.github.ytbeam.connection.Launch;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.yson.Yson;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the master says of a static table.
+ *
+ * @param revision changes with the rows, and not with the attributes
+ * @param attributes all that were fetched
+ */
+public record StaticTable(
+    String id, long revision, long rows, long dataWeight, Map<String, Yson> attributes) {
+  /** The attributes that decide how a table's chunks are written. */
+  public static final ImmutableList<String> LAYOUT =
+      ImmutableList.of("schema", "optimize_for", "compression_codec", "erasure_codec");
+
+  private static final ImmutableList<String> ATTRIBUTES =
+      ImmutableList.<String>builder()
+          .add("id", "type", "dynamic", "content_revision", "row_count", "data_weight")
+          .addAll(LAYOUT)
+          .build();
+
+  public static StaticTable fetch(StaticTables calls, String path)
+      throws YtException, InterruptedException {
+    Yson node = Yson.of(calls.getAttributes(path, ATTRIBUTES));
+    String type = node.get("type").asString();
+    if (!type.equals("table")) {
+      throw Launch.wrongKind(path + " is a " + type + ", not a static table");
+    }
+    if (node.get("dynamic").asBoolean()) {
+      throw Launch.wrongKind(path + " is a dynamic table; use YtSortedTableIO or YtQueueIO");
+    }
+    return new StaticTable(
+        node.get("id").asString(),
+        node.get("content_revision").asLong(),
+        node.get("row_count").asLong(),
+        node.getOrDefault("data_weight", Yson.of(0)).asLong(),
+        node.asMap());
+  }
+
+  /** Returns nothing if there is no node at the path. */
+  public static Optional<StaticTable> find(StaticTables calls, String path)
+      throws YtException, InterruptedException {
+    return calls.findAttribute(path, "type").isEmpty()
+        ? Optional.empty()
+        : Optional.of(fetch(calls, path));
+  }
+
+  /** Returns the path that reaches a node wherever it is. */
+  public static String pathOf(String id) {
+    return "#" + id;
+  }
+
+  /** Returns the columns that the schema declares. */
+  public TableSchema schema() {
+    return TableSchema.parse(Yson.of(attributes).get("schema"));
+  }
+
+  /** Returns whether the rows can have no other columns than the declared ones. */
+  public boolean isStrict() {
+    return !Yson.of(false).equals(Yson.of(attributes).get("schema").attributes().get("strict"));
+  }
+}

@@ -1,0 +1,91 @@
+package io.github.ytbeam.statictable.write;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import io.github.ytbeam.batch.Mode;
+import io.github.ytbeam.batch.SchemaCheck;
+import io.github.ytbeam.client.StaticTables;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.protocol.yson.YsonParser;
+import io.github.ytbeam.rows.BadValueException;
+import io.github.ytbeam.rows.DerivedTypes;
+import io.github.ytbeam.statictable.table.StaticTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.beam.sdk.schemas.Schema;
+
+/** The schema and storage format of the tables that a write fills. */
+record Layout(Map<String, Yson> attributes) {
+  private static final String SCHEMA = "schema";
+
+  /** Returns the layout of a table that the write creates. */
+  static Layout ofNewTable(WriteSpec spec) {
+    Map<String, Yson> attributes = new TreeMap<>(YsonParser.parse(spec.tableAttributes()).asMap());
+    attributes.computeIfAbsent(SCHEMA, absent -> derivedSchema(spec));
+    return new Layout(attributes);
+  }
+
+  /** Returns the layout that the destination has, or will get. */
+  static Layout of(StaticTables calls, WriteSpec spec, Destination destination)
+      throws YtException, InterruptedException {
+    Optional<StaticTable> table =
+        destination instanceof Destination.OneTable
+            ? StaticTable.find(calls, spec.path())
+            : Optional.empty();
+    if (table.isEmpty()) {
+      return ofNewTable(spec);
+    }
+    Map<String, Yson> attributes = new TreeMap<>(table.get().attributes());
+    attributes.keySet().retainAll(StaticTable.LAYOUT);
+    if (!table.get().isStrict() && table.get().schema().columns().isEmpty()) {
+      attributes.put(SCHEMA, derivedSchema(spec));
+    }
+    return new Layout(attributes);
+  }
+
+  TableSchema schema() {
+    return TableSchema.parse(requireNonNull(attributes.get(SCHEMA)));
+  }
+
+  /** Returns each reason why the elements cannot be written in this layout, with its remedy. */
+  List<String> problemsWith(WriteSpec spec) {
+    TableSchema schema = schema();
+    if (!schema.keyColumns().isEmpty()) {
+      return List.of(
+          "The schema is sorted, and Beam's rows come in no order; write to an unsorted table, and"
+              + " sort it with: yt sort");
+    }
+    return new SchemaCheck(spec.fields(), Mode.OVERWRITE, spec.roles()).problemsWith(schema);
+  }
+
+  private static Yson derivedSchema(WriteSpec spec) {
+    List<Yson> columns = new ArrayList<>();
+    for (Schema.Field field : spec.fields().getFields()) {
+      if (spec.filter().includes(field.getName())) {
+        columns.add(
+            Yson.of(ImmutableMap.of("name", Yson.of(field.getName()), "type_v3", typeOf(field))));
+      }
+    }
+    return Yson.of(columns);
+  }
+
+  private static Yson typeOf(Schema.Field field) {
+    try {
+      return DerivedTypes.of(field.getType()).toYson();
+    } catch (BadValueException e) {
+      throw new IllegalArgumentException(
+          "No column type follows from field \""
+              + field.getName()
+              + "\": "
+              + e.getMessage()
+              + "; give a schema in withTableAttributes()",
+          e);
+    }
+  }
+}

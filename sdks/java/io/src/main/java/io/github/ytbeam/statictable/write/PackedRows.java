@@ -1,0 +1,56 @@
+package io.github.ytbeam.statictable.write;
+
+import com.google.common.primitives.Bytes;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.protocol.yson.YsonBinary;
+import io.github.ytbeam.protocol.yson.YsonParser;
+import io.github.ytbeam.stored.YsonCoder;
+import java.util.List;
+
+/** Rows as {@code write_table} takes them: a list fragment of binary YSON. */
+final class PackedRows {
+  private final Total total;
+  private final byte[] fragment;
+
+  private PackedRows(Total total, byte[] fragment) {
+    this.total = total;
+    this.fragment = fragment;
+  }
+
+  static PackedRows of(Yson row) {
+    byte[] encoded = YsonBinary.writeFragment(List.of(row));
+    return new PackedRows(Total.ofRow(encoded), encoded);
+  }
+
+  static PackedRows join(List<PackedRows> parts) {
+    return new PackedRows(
+        parts.stream().map(PackedRows::total).reduce(Total.NONE, Total::and),
+        Bytes.concat(parts.stream().map(PackedRows::fragment).toArray(byte[][]::new)));
+  }
+
+  Total total() {
+    return total;
+  }
+
+  byte[] fragment() {
+    return fragment;
+  }
+
+  List<Yson> unpack() {
+    return new YsonParser(fragment).readFragment();
+  }
+
+  static final class StoredCoder extends YsonCoder<PackedRows> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    protected Yson toYson(PackedRows rows) {
+      return rows.total.toYson().with("fragment", Yson.of(rows.fragment));
+    }
+
+    @Override
+    protected PackedRows parse(Yson node) {
+      return new PackedRows(Total.parse(node), node.get("fragment").asBytes());
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.github.ytbeam.statictable.write;
+
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Shared;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.yson.Yson;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Notes a seal on the directory from a finalization callback, the only proof that the runner has
+ * made it durable. The callback may run in another process, and its failure reaches nobody, so it
+ * does nothing else. It is a stage of its own because a timer cannot register a callback.
+ */
+final class ProveFn extends DoFn<String, Void> {
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(ProveFn.class);
+  private static final Duration CALLBACK_LIFE = Duration.standardMinutes(10);
+
+  private final WriteSpec spec;
+  private transient Shared.@Nullable Lease<YtClient> keptOpen;
+  private transient volatile @Nullable String proven;
+
+  ProveFn(WriteSpec spec) {
+    this.spec = spec;
+  }
+
+  @Setup
+  public void setup() {
+    keptOpen = spec.cluster().client();
+  }
+
+  @ProcessElement
+  public void processElement(@Element String seal, BundleFinalizer finalizer) {
+    finalizer.afterBundleCommit(Instant.now().plus(CALLBACK_LIFE), () -> prove(seal));
+  }
+
+  @Teardown
+  public void teardown() {
+    if (keptOpen != null) {
+      keptOpen.close();
+    }
+  }
+
+  private void prove(String seal) throws InterruptedException {
+    if (seal.equals(proven)) {
+      return; // One checkpoint releases all the repeats.
+    }
+    try (Shared.Lease<YtClient> client = spec.cluster().client()) {
+      client.get().staticTables().setAttribute(spec.path(), Sequence.PROOF, Yson.of(seal));
+      proven = seal;
+    } catch (YtException e) {
+      LOG.warn("Cannot note a checkpoint on {}, and will try again: {}", spec.path(), e.error());
+    }
+  }
+}

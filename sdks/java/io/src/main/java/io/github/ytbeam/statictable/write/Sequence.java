@@ -1,0 +1,190 @@
+package io.github.ytbeam.statictable.write;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
+import io.github.ytbeam.client.StaticTables;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.statictable.table.MasterTransaction;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.joda.time.Duration;
+
+/**
+ * Publishes a stream's periods in a directory, each once and in order.
+ *
+ * <ol>
+ *   <li>A period is published only when its seal is known to be in a checkpoint, so every replay
+ *       has the same rows under that seal. {@link ProveFn} leaves the proof on the directory.
+ *   <li>A table and the directory's {@link Progress} commit together, under a lock. The seal found
+ *       there tells a replay which of its periods are done. A seal that the state does not know is
+ *       another job's, or is from after an old savepoint, and fails the job.
+ *   <li>When input ends no checkpoint can be awaited, so one transaction publishes all the rest and
+ *       records the run's total. A replay may cut the same rows into other periods. It publishes
+ *       none of them, and checks that it arrives at the same total.
+ * </ol>
+ */
+final class Sequence {
+  /** The attribute that has the latest seal known to be in a checkpoint. */
+  static final String PROOF = "ytbeam_checkpointed";
+
+  private final Worker worker;
+  private final String directory;
+  private final Destination.Periodic schedule;
+
+  Sequence(Worker worker, Destination.Periodic schedule) {
+    this.worker = worker;
+    this.directory = worker.spec().path();
+    this.schedule = schedule;
+  }
+
+  /** Returns the state of a run that has none, and creates the directory if it is missing. */
+  Timeline begin(String run) throws IOException, InterruptedException {
+    return worker.run(
+        "open " + directory,
+        calls -> {
+          if (calls.findAttribute(directory, "type").isEmpty()) {
+            calls.createDirectory(directory, Map.of());
+          }
+          return Timeline.after(progress(calls), run, schedule, System.currentTimeMillis());
+        });
+  }
+
+  /** A restored job needs its temporary tables, so they last as long as their rows would. */
+  Staging staging(Timeline timeline) {
+    Duration life = Comparators.max(Staging.LIFE, schedule.timeToLive());
+    return new Staging(worker, timeline.run(), life.plus(schedule.period()));
+  }
+
+  /** Returns how many of the sealed periods may be published, and fails if none ever may. */
+  int countProven(Timeline timeline) throws IOException, InterruptedException {
+    return worker.run(
+        "read the progress of " + directory,
+        calls -> {
+          int published = countPublished(timeline, progress(calls));
+          String proof = calls.findAttribute(directory, PROOF).map(Yson::asString).orElse("");
+          return Math.max(published, timeline.countUpTo(proof));
+        });
+  }
+
+  /**
+   * Publishes the first sealed period, unless that is done. Returns false after the run's ending.
+   */
+  boolean publishFirst(Timeline timeline) throws IOException, InterruptedException {
+    Period period = timeline.sealed().get(0);
+    return worker.runInTransaction(
+        "publish " + period.written().pathIn(directory),
+        transaction -> {
+          Progress progress = lockProgress(transaction);
+          if (countPublished(timeline, progress) > 0) {
+            return true;
+          }
+          if (progress.endingOf(timeline.run()).isPresent()) {
+            return false;
+          }
+          createTable(transaction, period);
+          for (Chunk chunk : period.chunks()) {
+            transaction.calls().remove(chunk.path());
+          }
+          record(transaction, new Progress(period.seal(), period.end(), null));
+          transaction.commit();
+          return true;
+        });
+  }
+
+  /** Publishes all the sealed periods, and returns the tables that they have become. */
+  List<Period.Written> end(Timeline timeline) throws IOException, InterruptedException {
+    return worker.runInTransaction(
+        "publish the last tables in " + directory,
+        transaction -> {
+          Progress progress = lockProgress(transaction);
+          int done = countPublished(timeline, progress);
+          Progress.Ending ending = progress.endingOf(timeline.run()).orElse(null);
+          if (ending == null) {
+            ending = publishRest(transaction, timeline, done, progress.seal());
+          } else if (!ending.total().equals(timeline.total())) {
+            throw otherRows(ending, timeline);
+          }
+          staging(timeline).remove(transaction);
+          transaction.commit();
+          return Stream.concat(
+                  timeline.sealed().stream().limit(done).map(Period::written),
+                  ending.tables().stream())
+              .toList();
+        });
+  }
+
+  private Progress.Ending publishRest(
+      MasterTransaction transaction, Timeline timeline, int done, String after)
+      throws IOException, InterruptedException {
+    List<Period> rest = timeline.sealed().subList(done, timeline.sealed().size());
+    for (Period period : rest) {
+      createTable(transaction, period);
+    }
+    Progress.Ending ending =
+        new Progress.Ending(
+            timeline.run(), after, timeline.total(), rest.stream().map(Period::written).toList());
+    Period last = Iterables.getLast(rest);
+    record(transaction, new Progress(last.seal(), last.end(), ending));
+    return ending;
+  }
+
+  private void createTable(MasterTransaction transaction, Period period)
+      throws IOException, InterruptedException {
+    Layout layout = requireNonNullElseGet(period.layout(), () -> Layout.ofNewTable(worker.spec()));
+    long expiry =
+        Math.max(period.end(), System.currentTimeMillis()) + schedule.timeToLive().getMillis();
+    String table = period.written().pathIn(directory);
+    transaction.calls().createTable(table, Staging.expiring(layout.attributes(), expiry));
+    Staging.concatenate(transaction, period.chunks(), table);
+  }
+
+  private int countPublished(Timeline timeline, Progress progress) throws IOException {
+    int count = timeline.countUpTo(progress.sealFor(timeline.run()));
+    if (count < 0) {
+      throw new IOException(
+          "The tables in "
+              + directory
+              + " do not continue those of this job, which writes no more. Another job writes there,"
+              + " the directory was changed, or this job was restored from an old savepoint");
+    }
+    Progress.Ending ending = progress.endingOf(timeline.run()).orElse(null);
+    if (ending != null && timeline.total().rows() > ending.total().rows()) {
+      throw otherRows(ending, timeline);
+    }
+    return count;
+  }
+
+  private IOException otherRows(Progress.Ending ending, Timeline timeline) {
+    return new IOException(
+        "This job has already ended its tables in "
+            + directory
+            + " with "
+            + ending.total().rows()
+            + " rows in all, but its replay has other rows, "
+            + timeline.total().rows()
+            + " so far. A drain has failed at its last step, or the input is not repeatable");
+  }
+
+  private Progress lockProgress(MasterTransaction transaction)
+      throws YtException, InterruptedException {
+    transaction.calls().lockAttribute(directory, Progress.ATTRIBUTE);
+    return progress(transaction.calls());
+  }
+
+  private Progress progress(StaticTables calls) throws YtException, InterruptedException {
+    return calls
+        .findAttribute(directory, Progress.ATTRIBUTE)
+        .map(Progress::parse)
+        .orElse(Progress.NONE);
+  }
+
+  private void record(MasterTransaction transaction, Progress progress)
+      throws YtException, InterruptedException {
+    transaction.calls().setAttribute(directory, Progress.ATTRIBUTE, progress.toYson());
+  }
+}

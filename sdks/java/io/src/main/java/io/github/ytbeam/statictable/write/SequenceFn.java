@@ -1,0 +1,221 @@
+package io.github.ytbeam.statictable.write;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
+import com.google.common.primitives.Longs;
+import io.github.ytbeam.batch.BadRowException;
+import io.github.ytbeam.retry.StageMetrics;
+import java.io.IOException;
+import java.util.List;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.metrics.Gauge;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.state.BagState;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.state.Timer;
+import org.apache.beam.sdk.state.TimerSpec;
+import org.apache.beam.sdk.state.TimerSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.TupleTag;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a stream into periods by the time of arrival, and hands them to {@link Sequence}. At most a
+ * chunk of rows is in state; the others are in temporary tables.
+ */
+final class SequenceFn extends WorkerFn<KV<Integer, PackedRows>, KV<String, Long>> {
+  static final TupleTag<KV<String, Long>> TABLES = new TupleTag<>("tables");
+
+  /** The seals that await proof. They are repeated until it comes, since a callback can be lost. */
+  static final TupleTag<String> SEALS = new TupleTag<>("seals");
+
+  private static final long serialVersionUID = 1L;
+  private static final Gauge PENDING = Metrics.gauge(StageMetrics.NAMESPACE, "pending_tables");
+  private static final String TIMELINE = "timeline";
+  private static final String BUFFER = "buffer";
+  private static final String CHECK = "check";
+  // No checkpoint can pass while a timer runs.
+  private static final int MAX_TABLES_PER_CHECK = 100;
+  private static final long MAX_POLL_MILLIS = 1000;
+  // A drain on Dataflow waits for the timers that are set.
+  private static final long MAX_IDLE_MILLIS = 60_000;
+
+  private final Destination.Periodic schedule;
+  private final RunId run;
+  private transient @Nullable Layout layout;
+
+  @StateId(TIMELINE)
+  @SuppressWarnings("unused") // Beam finds these by reflection.
+  private final StateSpec<ValueState<Timeline>> timelineSpec =
+      StateSpecs.value(new Timeline.StoredCoder());
+
+  // A bag keeps no order, so each entry has its position.
+  @StateId(BUFFER)
+  @SuppressWarnings("unused")
+  private final StateSpec<BagState<KV<Long, PackedRows>>> bufferSpec =
+      StateSpecs.bag(KvCoder.of(VarLongCoder.of(), new PackedRows.StoredCoder()));
+
+  @TimerId(CHECK)
+  @SuppressWarnings("unused")
+  private final TimerSpec checkSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
+
+  SequenceFn(WriteSpec spec, Destination.Periodic schedule, RunId run) {
+    super(spec);
+    this.schedule = schedule;
+    this.run = run;
+  }
+
+  @ProcessElement
+  public void processElement(
+      @Element KV<Integer, PackedRows> element,
+      @StateId(TIMELINE) ValueState<Timeline> timelineState,
+      @StateId(BUFFER) BagState<KV<Long, PackedRows>> buffer,
+      @TimerId(CHECK) Timer timer,
+      MultiOutputReceiver out)
+      throws IOException, InterruptedException, BadRowException {
+    Timeline timeline = timelineState.read();
+    if (timeline == null) {
+      timeline = sequence().begin(run.get());
+      arm(timer, timeline);
+    }
+    PackedRows rows = element.getValue();
+    if (rows.total().rows() > 0) {
+      // One table has one schema, so a job that is restored with another starts the next early.
+      Layout before = timeline.open().layout();
+      if (isDue(timeline) || (before != null && !before.equals(layout()))) {
+        timeline = seal(timeline, buffer, out);
+      }
+      buffer.add(KV.of(timeline.total().rows(), rows));
+      timeline = timeline.buffering(rows, layout());
+      if (timeline.bufferedBytes() >= spec.chunkBytes()) {
+        timeline = stage(timeline, buffer, out);
+      }
+    }
+    timelineState.write(timeline);
+  }
+
+  @OnTimer(CHECK)
+  public void onCheck(
+      @StateId(TIMELINE) ValueState<Timeline> timelineState,
+      @StateId(BUFFER) BagState<KV<Long, PackedRows>> buffer,
+      @TimerId(CHECK) Timer timer,
+      MultiOutputReceiver out)
+      throws IOException, InterruptedException, BadRowException {
+    Timeline timeline = timelineState.read();
+    if (timeline == null) {
+      return; // The input has ended.
+    }
+    if (isDue(timeline)) {
+      timeline = seal(timeline, buffer, out);
+    }
+    if (!timeline.sealed().isEmpty()) {
+      timeline = publishProven(timeline, out);
+    }
+    PENDING.set(timeline.sealed().size());
+    timelineState.write(timeline);
+    arm(timer, timeline);
+  }
+
+  @OnWindowExpiration
+  public void onEndOfInput(
+      @StateId(TIMELINE) ValueState<Timeline> timelineState,
+      @StateId(BUFFER) BagState<KV<Long, PackedRows>> buffer,
+      MultiOutputReceiver out)
+      throws IOException, InterruptedException, BadRowException {
+    Timeline timeline = timelineState.read();
+    if (timeline != null) {
+      sequence().end(seal(timeline, buffer, out)).forEach(table -> report(table, out));
+      timelineState.clear();
+    }
+  }
+
+  /** Results have their period's timestamp, whatever those of the elements. */
+  @Override
+  @SuppressWarnings("deprecation") // Beam has no replacement.
+  public Duration getAllowedTimestampSkew() {
+    return Duration.millis(Long.MAX_VALUE);
+  }
+
+  private Timeline publishProven(Timeline before, MultiOutputReceiver out)
+      throws IOException, InterruptedException {
+    int proven = sequence().countProven(before);
+    if (proven < before.sealed().size()) {
+      out.get(SEALS).output(Iterables.getLast(before.sealed()).seal());
+    }
+    Timeline timeline = before;
+    for (int i = 0;
+        i < Math.min(proven, MAX_TABLES_PER_CHECK) && sequence().publishFirst(timeline);
+        i++) {
+      report(timeline.sealed().get(0).written(), out);
+      timeline = timeline.afterPublishing();
+    }
+    return timeline;
+  }
+
+  private Timeline seal(
+      Timeline timeline, BagState<KV<Long, PackedRows>> buffer, MultiOutputReceiver out)
+      throws IOException, InterruptedException, BadRowException {
+    return stage(timeline, buffer, out).sealing(schedule, System.currentTimeMillis());
+  }
+
+  private Timeline stage(
+      Timeline timeline, BagState<KV<Long, PackedRows>> buffer, MultiOutputReceiver out)
+      throws IOException, InterruptedException, BadRowException {
+    if (timeline.bufferedBytes() == 0) {
+      return timeline;
+    }
+    List<PackedRows> rows =
+        Streams.stream(buffer.read()).sorted(comparing(KV::getKey)).map(KV::getValue).toList();
+    List<Chunk> chunks =
+        sequence()
+            .staging(timeline)
+            .write(rows, requireNonNull(timeline.open().layout()), out.get(BAD_ROWS)::output);
+    buffer.clear();
+    return timeline.staged(chunks);
+  }
+
+  private void report(Period.Written table, MultiOutputReceiver out) {
+    worker().countWritten(table.rows());
+    out.get(TABLES)
+        .outputWithTimestamp(
+            KV.of(table.pathIn(spec.path()), table.rows()), Instant.ofEpochMilli(table.start()));
+  }
+
+  /** Sets the next check, which holds the watermark at the first table that is not reported. */
+  private void arm(Timer timer, Timeline timeline) {
+    long delay =
+        timeline.sealed().isEmpty()
+            ? Longs.constrainToRange(
+                timeline.open().end() - System.currentTimeMillis(), 1, MAX_IDLE_MILLIS)
+            : Math.min(MAX_POLL_MILLIS, schedule.period().getMillis() / 5);
+    Period first = Iterables.getFirst(timeline.sealed(), timeline.open());
+    timer
+        .withOutputTimestamp(Instant.ofEpochMilli(first.start()))
+        .offset(Duration.millis(delay))
+        .setRelative();
+  }
+
+  private static boolean isDue(Timeline timeline) {
+    return timeline.open().end() <= System.currentTimeMillis();
+  }
+
+  private Sequence sequence() {
+    return new Sequence(worker(), schedule);
+  }
+
+  private Layout layout() {
+    if (layout == null) {
+      layout = Layout.ofNewTable(spec);
+    }
+    return layout;
+  }
+}

@@ -1,0 +1,156 @@
+package io.github.ytbeam.statictable.write;
+
+import com.google.common.collect.Lists;
+import io.github.ytbeam.batch.BadRowException;
+import io.github.ytbeam.batch.DeadLetters;
+import io.github.ytbeam.client.StaticTables;
+import io.github.ytbeam.protocol.error.ErrorClass;
+import io.github.ytbeam.protocol.error.ErrorCode;
+import io.github.ytbeam.protocol.error.YtError;
+import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.retry.StageMetrics;
+import io.github.ytbeam.statictable.table.MasterTransaction;
+import io.github.ytbeam.statictable.table.StaticTable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.apache.beam.sdk.metrics.Counter;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+
+/**
+ * A run's directory of temporary tables.
+ *
+ * <p>Each attempt writes to a table of a new name, and only one that is acknowledged becomes a
+ * {@link Chunk}. What a failed, late or repeated attempt has written is therefore never used. It
+ * goes with the directory, or expires.
+ */
+final class Staging {
+  /** How long a temporary table is kept at the least, if nothing removes it. */
+  static final Duration LIFE = Duration.standardDays(7);
+
+  private static final Counter ROWS_STAGED = Metrics.counter(StageMetrics.NAMESPACE, "rows_staged");
+  private static final String EXPIRATION_TIME = "expiration_time";
+  // The paths travel in a header, which a balancer may limit to 8 KiB.
+  private static final int CHUNKS_PER_CALL = 100;
+
+  private final Worker worker;
+  private final String directory;
+  private final Duration life;
+
+  Staging(Worker worker, String run, Duration life) {
+    this.worker = worker;
+    this.directory = worker.spec().stagingOf(run);
+    this.life = life;
+  }
+
+  /** Returns a table's attributes with the moment at which the master is to remove it. */
+  static Map<String, Yson> expiring(Map<String, Yson> attributes, long epochMillis) {
+    return Yson.of(attributes).with(EXPIRATION_TIME, moment(epochMillis)).asMap();
+  }
+
+  /** Appends chunks to a table, in order, and checks that it has grown by just their rows. */
+  static void concatenate(MasterTransaction transaction, List<Chunk> chunks, String table)
+      throws IOException, InterruptedException {
+    long expected = StaticTable.fetch(transaction.calls(), table).rows() + Chunk.rows(chunks);
+    for (List<Chunk> some : Lists.partition(chunks, CHUNKS_PER_CALL)) {
+      try {
+        transaction.calls().concatenate(Lists.transform(some, Chunk::path), table);
+      } catch (YtException e) {
+        if (e.error().contains(ErrorCode.RESOLVE_ERROR)) {
+          throw new IOException(
+              "A temporary table with rows for " + table + " has expired or been removed", e);
+        }
+        throw e;
+      }
+    }
+    long found = StaticTable.fetch(transaction.calls(), table).rows();
+    if (found != expected) {
+      throw new IOException(
+          table + " would have " + found + " rows, not " + expected + ", so it is left as it was");
+    }
+  }
+
+  /** Writes rows. If the server refuses one, halves are written until it is found. */
+  List<Chunk> write(List<PackedRows> rows, Layout layout, Consumer<BadRecord> badRows)
+      throws IOException, InterruptedException, BadRowException {
+    try {
+      return List.of(writeTable(PackedRows.join(rows), layout));
+    } catch (RefusedException e) {
+      List<PackedRows> parts =
+          rows.size() > 1 ? rows : rows.get(0).unpack().stream().map(PackedRows::of).toList();
+      if (parts.size() == 1 || !worker.spec().handlesBadRows()) {
+        badRows.accept(reject(parts.get(0), e.refusal.error()));
+        return List.of();
+      }
+      List<Chunk> chunks = new ArrayList<>();
+      for (List<PackedRows> half : Lists.partition(parts, (parts.size() + 1) / 2)) {
+        chunks.addAll(write(half, layout, badRows));
+      }
+      return chunks;
+    }
+  }
+
+  /** Creates an empty temporary table, and returns its id. */
+  String createTable(StaticTables calls, Layout layout) throws YtException, InterruptedException {
+    long end = System.currentTimeMillis() + life.getMillis();
+    calls.createDirectory(directory, expiring(Map.of(), end));
+    calls.setAttribute(directory, EXPIRATION_TIME, moment(end));
+    return calls.createTable(
+        directory + "/" + UUID.randomUUID(), expiring(layout.attributes(), end));
+  }
+
+  void remove(MasterTransaction transaction) throws YtException, InterruptedException {
+    transaction.calls().remove(directory);
+  }
+
+  private Chunk writeTable(PackedRows rows, Layout layout)
+      throws IOException, InterruptedException {
+    Chunk written =
+        worker.run(
+            "stage rows in " + directory,
+            calls -> {
+              Chunk chunk = new Chunk(createTable(calls, layout), rows.total().rows());
+              try {
+                calls.write(chunk.path(), rows.fragment());
+                return chunk;
+              } catch (YtException e) {
+                throw e.error().errorClass() == ErrorClass.BAD_ROW ? new RefusedException(e) : e;
+              }
+            });
+    ROWS_STAGED.inc(written.rows());
+    return written;
+  }
+
+  private BadRecord reject(PackedRows row, YtError error) throws BadRowException {
+    String table = worker.spec().path();
+    BadRowException reason = new BadRowException(table, "it was refused: " + error, null);
+    worker.reject(reason);
+    return DeadLetters.ofRow(
+        row.unpack().get(0),
+        BadRowException.describe(table, "it was refused: " + error.describeWithValues()),
+        reason);
+  }
+
+  private static Yson moment(long epochMillis) {
+    return Yson.of(Instant.ofEpochMilli(epochMillis).toString());
+  }
+
+  /** Takes a refusal out of the retry loop. */
+  private static final class RefusedException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    private final YtException refusal;
+
+    RefusedException(YtException refusal) {
+      super(refusal);
+      this.refusal = refusal;
+    }
+  }
+}

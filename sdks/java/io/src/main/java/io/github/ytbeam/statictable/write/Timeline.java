@@ -1,0 +1,105 @@
+package io.github.ytbeam.statictable.write;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.stored.YsonCoder;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A stream's state: its periods from the last that is known to be published to the open one.
+ *
+ * @param run the id of the launch that began it, which a restored job keeps
+ * @param published the seal of the period before {@code sealed}; empty if there is none
+ * @param bufferedBytes the size of the open period's rows that are in no chunk yet
+ * @param total all the rows that the run has received
+ */
+record Timeline(
+    String run,
+    String published,
+    List<Period> sealed,
+    Period open,
+    long bufferedBytes,
+    Total total) {
+
+  /** Continues a directory's sequence. */
+  static Timeline after(Progress progress, String run, Destination.Periodic schedule, long now) {
+    long start =
+        progress.equals(Progress.NONE)
+            ? schedule.startOf(now)
+            : schedule.startAfter(progress.end(), now);
+    return new Timeline(
+        run, progress.sealFor(run), List.of(), Period.open(start, schedule), 0, Total.NONE);
+  }
+
+  Timeline buffering(PackedRows rows, Layout layout) {
+    return new Timeline(
+        run,
+        published,
+        sealed,
+        open.withLayout(layout),
+        bufferedBytes + rows.fragment().length,
+        total.and(rows.total()));
+  }
+
+  /** Takes the chunks that the buffer has become. */
+  Timeline staged(List<Chunk> chunks) {
+    return new Timeline(run, published, sealed, open.plus(chunks), 0, total);
+  }
+
+  /** Seals the open period, and the empty ones that have passed since. */
+  Timeline sealing(Destination.Periodic schedule, long now) {
+    checkState(bufferedBytes == 0, "The buffer must be staged first");
+    List<Period> periods = new ArrayList<>(sealed);
+    Period next = open;
+    do {
+      periods.add(next.sealed());
+      next = Period.open(schedule.startAfter(next.end(), now), schedule);
+    } while (next.end() <= now);
+    return new Timeline(run, published, periods, next, 0, total);
+  }
+
+  /** Forgets the first sealed period. */
+  Timeline afterPublishing() {
+    return new Timeline(
+        run, sealed.get(0).seal(), sealed.subList(1, sealed.size()), open, bufferedBytes, total);
+  }
+
+  /**
+   * Returns how many sealed periods there are up to a seal, or -1 if it is none of this state's.
+   */
+  int countUpTo(String seal) {
+    int index = Lists.transform(sealed, Period::seal).indexOf(seal);
+    return index >= 0 || seal.equals(published) ? index + 1 : -1;
+  }
+
+  static final class StoredCoder extends YsonCoder<Timeline> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    protected Yson toYson(Timeline timeline) {
+      return Yson.of(
+          ImmutableMap.of(
+              "run", Yson.of(timeline.run),
+              "published", Yson.of(timeline.published),
+              "sealed", Yson.of(Lists.transform(timeline.sealed, Period::toYson)),
+              "open", timeline.open.toYson(),
+              "buffered_bytes", Yson.of(timeline.bufferedBytes),
+              "total", timeline.total.toYson()));
+    }
+
+    @Override
+    protected Timeline parse(Yson node) {
+      return new Timeline(
+          node.get("run").asString(),
+          node.get("published").asString(),
+          node.get("sealed").asList().stream().map(Period::parse).toList(),
+          Period.parse(node.get("open")),
+          node.get("buffered_bytes").asLong(),
+          Total.parse(node.get("total")));
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package io.github.ytbeam.statictable.write;
+
+import io.github.ytbeam.batch.BadRowException;
+import io.github.ytbeam.client.StaticTables;
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Shared;
+import io.github.ytbeam.retry.RetryLoop;
+import io.github.ytbeam.retry.RetryPolicy;
+import io.github.ytbeam.retry.StageMetrics;
+import io.github.ytbeam.statictable.table.MasterTransaction;
+import java.io.IOException;
+import java.util.List;
+import org.apache.beam.sdk.metrics.Counter;
+import org.apache.beam.sdk.metrics.Lineage;
+import org.apache.beam.sdk.metrics.Metrics;
+
+/** One stage instance's way to the cluster. */
+final class Worker implements AutoCloseable {
+  private static final Counter ROWS_WRITTEN =
+      Metrics.counter(StageMetrics.NAMESPACE, "rows_written");
+  private static final Counter TABLES_WRITTEN =
+      Metrics.counter(StageMetrics.NAMESPACE, "tables_written");
+  private static final Counter ROWS_REJECTED =
+      Metrics.counter(StageMetrics.NAMESPACE, "rows_rejected");
+
+  /** One try. It is retried if it throws {@link YtException}. */
+  interface Step<C, T> {
+    T run(C context) throws IOException, InterruptedException;
+  }
+
+  private final WriteSpec spec;
+  private final Shared.Lease<YtClient> client;
+  private final StageMetrics metrics = new StageMetrics();
+  private final RetryLoop retries;
+
+  Worker(WriteSpec spec) {
+    this(spec, spec.retries());
+  }
+
+  Worker(WriteSpec spec, RetryPolicy policy) {
+    this.spec = spec;
+    this.client = spec.cluster().client();
+    this.retries = new RetryLoop(policy, metrics);
+  }
+
+  WriteSpec spec() {
+    return spec;
+  }
+
+  void startBundle() {
+    metrics.startBundle();
+  }
+
+  /** Runs a step with retries, outside any transaction. */
+  <T> T run(String action, Step<StaticTables, T> step) throws IOException, InterruptedException {
+    return retries.run(action, () -> step.run(client.get().staticTables()));
+  }
+
+  /** Runs a step with retries, each time in a new transaction, which it must commit to keep. */
+  <T> T runInTransaction(String action, Step<MasterTransaction, T> step)
+      throws IOException, InterruptedException {
+    return retries.run(
+        action,
+        () -> {
+          // No longer than needed: the locks of a worker that dies hold up its successor.
+          try (MasterTransaction transaction =
+              MasterTransaction.start(client.get(), action, spec.cluster().requestTimeout())) {
+            return step.run(transaction);
+          }
+        });
+  }
+
+  /** Returns the layout that the rows must have, and fails if they cannot have it. */
+  Layout layout(Destination destination) throws IOException, InterruptedException {
+    Layout layout = run("describe " + spec.path(), calls -> Layout.of(calls, spec, destination));
+    WriteCheck.refuseIfAny(spec, layout.problemsWith(spec));
+    return layout;
+  }
+
+  /** Counts a bad row, or fails the job if there is no handler for it. */
+  void reject(BadRowException reason) throws BadRowException {
+    if (!spec.handlesBadRows()) {
+      throw reason;
+    }
+    ROWS_REJECTED.inc();
+  }
+
+  /** Counts a table that is committed, and reports the lineage. */
+  void countWritten(long rows) {
+    ROWS_WRITTEN.inc(rows);
+    TABLES_WRITTEN.inc();
+    Lineage.getSinks().add("ytsaurus", List.of(spec.cluster().address().authority(), spec.path()));
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+}
