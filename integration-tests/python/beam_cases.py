@@ -35,13 +35,15 @@ for row_type in (Change, Item):
     beam.coders.registry.register_coder(row_type, beam.coders.RowCoder)
 
 
-def external(name: str, **options: object) -> SchemaAwareExternalTransform:
-    urn = f"beam:schematransform:io.github.ytbeam:yt_sorted_table_{name}:v1"
+def external(
+    name: str, kind: str = "sorted_table", **options: object
+) -> SchemaAwareExternalTransform:
+    urn = f"beam:schematransform:io.github.ytbeam:yt_{kind}_{name}:v1"
     return SchemaAwareExternalTransform(urn, SERVICE, rearrange_based_on_discovery=True, **options)
 
 
 def write(**options: object) -> SchemaAwareExternalTransform:
-    return external("write", **options)
+    return external("write", "sorted_table", **options)
 
 
 def copy(pipeline: beam.Pipeline) -> None:
@@ -112,6 +114,11 @@ def open_stream(pipeline: beam.Pipeline) -> None:
     ticks(pipeline, 3600) | write(table="//tmp/t", write_mode="OVERWRITE", max_rows_per_batch=10)
 
 
+def consume(pipeline: beam.Pipeline) -> None:
+    rows = pipeline | "Read" >> external("read", "queue", queue="//tmp/t.copy", consumer="//tmp/c")
+    rows | write(table="//tmp/t", write_mode="OVERWRITE")
+
+
 def refuse(rows: beam.PCollection, name: str = "write", **options: Any) -> None:  # noqa: ANN401
     mode = {"write_mode": "OVERWRITE"} if name == "write" else {}
     try:
@@ -136,5 +143,6 @@ def mistakes() -> None:
 if CASE == "mistakes":
     mistakes()
 else:
+    cases = {case.__name__: case for case in (changes, copy, stream, open_stream, consume)}
     with beam.Pipeline(options=PipelineOptions(FLAGS)) as job:
-        {"changes": changes, "copy": copy, "stream": stream, "open_stream": open_stream}[CASE](job)
+        cases[CASE](job)

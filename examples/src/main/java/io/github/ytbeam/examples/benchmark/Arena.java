@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.util.concurrent.Futures;
 import io.github.ytbeam.YtConnection;
+import io.github.ytbeam.YtTransport;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.ArrayList;
@@ -53,6 +54,21 @@ final class Arena {
     return results;
   }
 
+  /** Writes rows to a fresh cluster and reads them back, and returns both runs. */
+  List<Series> roundTrip(RoundTrips.Trip trip, long rows) throws IOException, InterruptedException {
+    String address = server.begin(trip.scenario());
+    List<Series> results = new ArrayList<>();
+    for (Contender.Kind kind : List.of(trip.writer(), trip.reader())) {
+      Contender contender = new Contender(kind, YtTransport.HTTP, trip.scenario(), rows);
+      Meter.liveHeapBytes();
+      Series.Run run = new Series.Run(measure(contender, address), 0);
+      results.add(new Series(contender, List.of(shown(contender, run))));
+    }
+    Readers.check(results.get(1).contender());
+    server.end();
+    return results;
+  }
+
   /** Returns the live heap every five seconds while one tablet refuses all writes. */
   List<Long> heapWhileStalled(Contender contender, int samples)
       throws IOException, InterruptedException {
@@ -74,7 +90,10 @@ final class Arena {
 
   private Series.Run run(Contender contender) throws IOException, InterruptedException {
     Meter.liveHeapBytes(); // No run pays for the garbage of the one before.
-    Series.Run run = contender.kind().reads() ? read(contender) : write(contender);
+    return shown(contender, contender.kind().reads() ? read(contender) : write(contender));
+  }
+
+  private Series.Run shown(Contender contender, Series.Run run) {
     progress.printf(
         Locale.ROOT,
         "%s; %s: %,d rows in %.1f s%n",

@@ -38,6 +38,7 @@ public final class Benchmark {
   private static final long CLIENT_ROWS = 300_000;
   private static final int STALL_SAMPLES = 7;
 
+  private static final long ROUND_TRIP_ROWS = 200_000;
   private static final long PER_KEY_ROWS = 1000;
 
   /** How much to measure. */
@@ -45,7 +46,9 @@ public final class Benchmark {
     ALL,
     /** Only what the five headline ratios need. */
     HEADLINES,
-    READING
+    READING,
+    /** Queues and static tables. */
+    ROUND_TRIPS
   }
 
   private final Arena arena;
@@ -71,7 +74,7 @@ public final class Benchmark {
     try (Server server = new Server()) {
       ClientRun clients = new ClientRun(python);
       Benchmark benchmark = new Benchmark(new Arena(server, clients, progress), clients, scale);
-      if (part != Part.READING) {
+      if (part == Part.ALL || part == Part.HEADLINES) {
         benchmark.pickTransport();
         benchmark.headlines();
       }
@@ -79,8 +82,11 @@ public final class Benchmark {
         benchmark.otherConditions();
         benchmark.growth();
       }
-      if (part != Part.HEADLINES) {
+      if (part == Part.ALL || part == Part.READING) {
         benchmark.reading();
+      }
+      if (part == Part.ALL || part == Part.ROUND_TRIPS) {
+        benchmark.roundTrips();
       }
       return benchmark.report;
     }
@@ -200,6 +206,22 @@ public final class Benchmark {
         "Lookup to one request for each key",
         best(lookups, LOOKUP) / best(lookups, LOOKUP_PER_KEY),
         50);
+  }
+
+  private void roundTrips() throws IOException, InterruptedException {
+    long rows = Math.max(1, Math.round(ROUND_TRIP_ROWS * scale));
+    for (RoundTrips.Trip trip : RoundTrips.ALL) {
+      arena.roundTrip(trip, rows); // A warm-up.
+      List<Series> few = arena.roundTrip(trip, rows);
+      List<Series> many = arena.roundTrip(trip, 10 * rows);
+      for (int i = 0; i < few.size(); i++) {
+        report.add("Queues and static tables", List.of(few.get(i), many.get(i)));
+        report.furtherRatio(
+            "Ten times the rows, " + few.get(i).contender().name(),
+            many.get(i).rowsPerSecond() / few.get(i).rowsPerSecond(),
+            10.0 / 11);
+      }
+    }
   }
 
   private List<Contender> withLimit(Contender.Kind reader, Scenario scenario) {

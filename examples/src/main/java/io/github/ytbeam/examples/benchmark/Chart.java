@@ -60,7 +60,7 @@ final class Chart {
         LABEL_WIDTH,
         y - 11,
         width,
-        OURS.contains(contender.kind()) ? "#1f6feb" : "#9aa4af",
+        OURS.contains(contender.kind()) || RoundTrips.has(contender.kind()) ? "#1f6feb" : "#9aa4af",
         LABEL_WIDTH + width + 6,
         series.rowsPerSecond());
   }

@@ -18,7 +18,15 @@ record Contender(Kind kind, YtTransport transport, Scenario scenario, long rows)
     READ_LIMIT("limit: no table"),
     SCAN("ytbeam's scan"),
     LOOKUP("ytbeam's lookup"),
-    LOOKUP_PER_KEY("one request for each key");
+    LOOKUP_PER_KEY("one request for each key"),
+    QUEUE_WRITE("queue, writing"),
+    QUEUE_WRITE_ONCE("queue, writing exactly once"),
+    QUEUE_READ("queue, reading"),
+    QUEUE_CONSUME("queue, reading with a consumer"),
+    STATIC_WRITE("static, writing one table"),
+    STATIC_WRITE_PERIODS("static, writing a table per period"),
+    STATIC_READ("static, reading one table"),
+    STATIC_WATCH("static, watching a directory");
 
     private final String label;
 

@@ -12,6 +12,8 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
@@ -32,6 +34,8 @@ final class PipelineRun {
 
   private static final long CHECKPOINT_MILLIS = 1000;
   private static final AtomicReference<Runnable> ON_START = new AtomicReference<>(() -> {});
+  private static final AtomicReference<@Nullable Meter> METER = new AtomicReference<>();
+  private static final AtomicReference<Meter.@Nullable Reading> EARLY_END = new AtomicReference<>();
   private static final LongAdder DROPPED = new LongAdder();
 
   private PipelineRun() {}
@@ -49,26 +53,40 @@ final class PipelineRun {
 
   private static Meter.Reading run(
       Pipeline pipeline, Contender contender, YtConnection connection, Server server) {
-    if (contender.kind().reads()) {
+    if (RoundTrips.has(contender.kind())) {
+      RoundTrips.build(pipeline, contender, connection);
+    } else if (contender.kind().reads()) {
       Readers.build(pipeline, contender, connection);
     } else {
       buildWriter(pipeline, contender, connection);
     }
 
-    AtomicReference<@Nullable Meter> meter = new AtomicReference<>();
-    ON_START.set(() -> meter.updateAndGet(known -> known == null ? new Meter(server) : known));
+    METER.set(null);
+    EARLY_END.set(null);
+    ON_START.set(() -> METER.updateAndGet(known -> known == null ? new Meter(server) : known));
     // A branch with no elements, so that it costs nothing. Flink sets it up along with the source.
     pipeline
         .apply("Nothing", Create.empty(VarIntCoder.of()))
         .apply("StartMeter", ParDo.of(new StartMeterFn()));
     DROPPED.reset();
-    PipelineResult.State state = pipeline.run().waitUntilFinish();
+    PipelineResult.State state;
+    try {
+      state = pipeline.run().waitUntilFinish();
+    } catch (RuntimeException e) {
+      return Optional.ofNullable(EARLY_END.get()).orElseThrow(() -> e);
+    }
     checkState(state == PipelineResult.State.DONE, "The job ended in the state %s", state);
     checkState(
         contender.kind() != Contender.Kind.LIMIT || DROPPED.sum() == contender.rows(),
         "The source gave %s rows",
         DROPPED);
-    return requireNonNull(meter.get()).read();
+    return requireNonNull(METER.get()).read();
+  }
+
+  /** Ends an endless job from inside. */
+  static void endHere() {
+    EARLY_END.compareAndSet(null, requireNonNull(METER.get()).read());
+    throw new CancellationException("All rows have been read");
   }
 
   private static void buildWriter(Pipeline pipeline, Contender contender, YtConnection connection) {

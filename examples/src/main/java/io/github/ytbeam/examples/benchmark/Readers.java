@@ -56,6 +56,19 @@ final class Readers {
         .apply("Tally", ParDo.of(new TallyFoundFn()));
   }
 
+  static void tally(PCollection<Row> rows) {
+    ROWS.reset();
+    CHECKSUM.reset();
+    rows.apply("Tally", ParDo.of(new TallyFn()));
+  }
+
+  /** Embedded Flink gives no handle on a running job, so an endless one is ended by a failure. */
+  static void tallyAndStop(PCollection<Row> rows, long count) {
+    ROWS.reset();
+    CHECKSUM.reset();
+    rows.apply("Tally", ParDo.of(new TallyAndStopFn(count)));
+  }
+
   /** Throws unless the latest run got exactly its rows. */
   static void check(Contender contender) {
     checkState(
@@ -82,6 +95,24 @@ final class Readers {
     @ProcessElement
     public void processElement(@Element Row row) {
       tally(row);
+    }
+  }
+
+  static final class TallyAndStopFn extends DoFn<Row, Void> {
+    private static final long serialVersionUID = 1L;
+
+    private final long count;
+
+    TallyAndStopFn(long count) {
+      this.count = count;
+    }
+
+    @ProcessElement
+    public void processElement(@Element Row row) {
+      tally(row);
+      if (ROWS.sum() >= count) {
+        PipelineRun.endHere();
+      }
     }
   }
 

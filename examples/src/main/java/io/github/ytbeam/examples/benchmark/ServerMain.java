@@ -25,6 +25,8 @@ final class ServerMain {
     if (skewed) {
       emulator.reshardTable(Workload.TABLE, Workload.skewedPivots(tablets));
     }
+    emulator.createQueue(RoundTrips.QUEUE, Workload.queueSchema(), tablets);
+    emulator.createConsumer(RoundTrips.CONSUMER, RoundTrips.QUEUE);
     emulator.setCommitLatency(latency);
     tally = emulator.discardRows(Workload.TABLE);
   }

@@ -37,6 +37,10 @@ final class Workload {
     return "[" + (skewed ? "" : HASH) + COLUMNS + "]";
   }
 
+  static String queueSchema() {
+    return schema(true).replace(";sort_order=ascending", "");
+  }
+
   /** Returns the columns that the rows have. */
   static List<String> columns() {
     return Lists.transform(

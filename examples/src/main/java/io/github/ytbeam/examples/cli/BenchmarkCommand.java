@@ -1,6 +1,7 @@
 package io.github.ytbeam.examples.cli;
 
 import com.google.common.collect.Streams;
+import com.google.common.primitives.Booleans;
 import io.github.ytbeam.examples.benchmark.Benchmark;
 import io.github.ytbeam.examples.benchmark.Report;
 import java.io.IOException;
@@ -18,17 +19,19 @@ final class BenchmarkCommand {
       throws IOException, InterruptedException {
     boolean quick = flags.isSet("quick");
     boolean reads = flags.isSet("reads");
+    boolean queues = flags.isSet("queues-and-static");
     int percent = flags.integer("percent", 1).orElse(100);
     Optional<Path> json = flags.path("json");
     Optional<Path> chart = flags.path("chart");
     String python = flags.path("python").map(Path::toString).orElse("python3");
     flags.refuseRest();
-    if (reads && (quick || json.isPresent())) {
+    if (Booleans.countTrue(quick || json.isPresent(), reads, queues) > 1) {
       throw new IllegalArgumentException(
-          "--reads goes with neither --quick nor --json, which are about writing");
+          "--reads and --queues-and-static each go alone; --quick and --json are about the sorted sink");
     }
-    Benchmark.Part part =
-        quick ? Benchmark.Part.HEADLINES : reads ? Benchmark.Part.READING : Benchmark.Part.ALL;
+    Benchmark.Part other =
+        reads ? Benchmark.Part.READING : queues ? Benchmark.Part.ROUND_TRIPS : Benchmark.Part.ALL;
+    Benchmark.Part part = quick ? Benchmark.Part.HEADLINES : other;
     // A path that cannot be written should not come to light after the run.
     for (Path file : Streams.concat(json.stream(), chart.stream()).toList()) {
       Files.write(file, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);

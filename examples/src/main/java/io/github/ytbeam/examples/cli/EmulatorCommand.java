@@ -17,14 +17,22 @@ final class EmulatorCommand {
     Optional<String> table = flags.text("table");
     Optional<Path> schema = flags.path("schema");
     Optional<Integer> tablets = flags.integer("tablets", 1);
+    Optional<String> consumer = flags.text("consumer");
     flags.refuseRest();
     checkArgument(
-        table.isPresent() ? schema.isPresent() : schema.isEmpty() && tablets.isEmpty(),
+        table.isPresent()
+            ? schema.isPresent()
+            : schema.isEmpty() && tablets.isEmpty() && consumer.isEmpty(),
         "To create a table, give both --table=PATH and --schema=FILE");
 
     try (YtEmulator emulator = YtEmulator.builder().withPort(port).start()) {
       if (table.isPresent()) {
-        SchemaFile.read(schema.orElseThrow()).createTable(emulator, table.get(), tablets.orElse(1));
+        SchemaFile columns = SchemaFile.readSortedOrNot(schema.orElseThrow());
+        checkArgument(
+            consumer.isEmpty() || columns.isQueue(),
+            "--consumer needs a queue, whose schema has no key");
+        columns.createTable(emulator, table.get(), tablets.orElse(1));
+        consumer.ifPresent(path -> emulator.createConsumer(path, table.get()));
       }
       out.println(emulator.address());
       Thread.currentThread().join();

@@ -17,10 +17,19 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The schema of a sorted table, as {@code yt get //table/@schema} prints it in YSON or JSON. */
+/** The schema of a dynamic table, as {@code yt get //table/@schema} prints it in YSON or JSON. */
 record SchemaFile(Path file, Yson yson, TableSchema schema) {
 
   static SchemaFile read(Path file) throws IOException {
+    SchemaFile read = readSortedOrNot(file);
+    checkArgument(
+        !read.isQueue(),
+        "The schema %s has no key; give its first column the sort_order ascending",
+        file);
+    return read;
+  }
+
+  static SchemaFile readSortedOrNot(Path file) throws IOException {
     checkArgument(!Files.isDirectory(file), "The schema %s is a folder", file);
     Yson yson;
     TableSchema schema;
@@ -39,16 +48,20 @@ record SchemaFile(Path file, Yson yson, TableSchema schema) {
               .formatted(file, e.getMessage()),
           e);
     }
-    checkArgument(
-        !schema.keyColumns().isEmpty(),
-        "The schema %s has no key; give its first column the sort_order ascending",
-        file);
     return new SchemaFile(file, yson, schema);
+  }
+
+  boolean isQueue() {
+    return schema.keyColumns().isEmpty();
   }
 
   void createTable(YtEmulator emulator, String table, int tablets) {
     try {
-      emulator.createTable(table, YsonText.write(yson), tablets);
+      if (isQueue()) {
+        emulator.createQueue(table, YsonText.write(yson), tablets);
+      } else {
+        emulator.createTable(table, YsonText.write(yson), tablets);
+      }
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "Cannot create " + table + " from " + file + ": " + e.getMessage(), e);

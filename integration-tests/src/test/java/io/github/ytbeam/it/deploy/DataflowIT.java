@@ -23,7 +23,12 @@ import io.github.ytbeam.it.harness.Conditions;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Orders;
 import io.github.ytbeam.it.harness.Subprocess;
+import io.github.ytbeam.queue.YtQueueIO;
+import io.github.ytbeam.queue.YtQueueRead;
+import io.github.ytbeam.queue.YtQueueWrite;
 import io.github.ytbeam.sorted.YtSortedTableIO;
+import io.github.ytbeam.statictable.YtStaticRead;
+import io.github.ytbeam.statictable.YtStaticTableIO;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -170,6 +175,48 @@ public class DataflowIT {
           job.graph().getRequirementsList(), hasItem("beam:requirement:pardo:splittable_dofn:v1"));
       assertThat(job.functions(), not(containsString(TOKEN)));
     }
+  }
+
+  @Test
+  public void queuesAndStaticTablesTranslate() throws IOException {
+    emulator.createQueue("//tmp/queue", "[{name=n;type=int64}]", 2);
+    emulator.createConsumer("//tmp/consumer", "//tmp/queue");
+    emulator.createStaticTable("//tmp/tables/first", "[{name=n;type=int64}]");
+    YtQueueRead pull = YtQueueIO.read().withConnection(connection()).from("//tmp/queue");
+    YtStaticRead read = YtStaticTableIO.read().withConnection(connection());
+    YtQueueWrite<Row> append =
+        YtQueueIO.<Row>write().withConnection(connection()).to("//tmp/queue");
+
+    Job stream =
+        translate(
+            (pipeline, options) -> {
+              pipeline.apply("Queue", pull.withConsumer("//tmp/consumer")).apply("Append", append);
+              pipeline
+                  .apply("Watch", read.fromDirectory("//tmp/tables"))
+                  .apply(
+                      "Once",
+                      append
+                          .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+                          .withRunId(options.getRunId()));
+            },
+            V2);
+    Job batch =
+        translate(
+            (pipeline, options) -> {
+              pipeline.apply("Queue", pull.asFinite());
+              pipeline.apply("Static", read.from("//tmp/tables/first")).apply("Append", append);
+            },
+            V2);
+
+    assertEquals(
+        List.of("JOB_TYPE_STREAMING", "JOB_TYPE_BATCH"),
+        Stream.of(stream, batch).map(job -> job.request().path("type").asText()).toList());
+    assertThat(
+        stream.graph().getRequirementsList(), hasItem("beam:requirement:pardo:finalization:v1"));
+    assertThat(
+        batch.graph().getRequirementsList(),
+        not(hasItem("beam:requirement:pardo:finalization:v1")));
+    assertThat(stream.functions() + batch.functions(), not(containsString(TOKEN)));
   }
 
   @Test

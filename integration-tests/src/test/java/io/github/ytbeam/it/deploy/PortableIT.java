@@ -37,6 +37,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.After;
 import org.junit.ClassRule;
@@ -197,6 +198,43 @@ public class PortableIT {
       await("some rows are written", () -> !ids().isEmpty());
       await("all rows are written", () -> ids().size() == 103);
       assertTrue(python.isRunning());
+    }
+  }
+
+  @Test
+  public void theQueueAndStaticTableExamplesLocally() throws Exception {
+    String queue = "//home/shop/views";
+    emulator.createQueue(queue, Files.readString(Path.of("../examples/data/views.schema.yson")), 4);
+    emulator.insertRows(queue, "{page=old;at_ms=0}", Instant.parse("2024-12-31T23:59:59Z"));
+
+    RUNNERS.python(LOCAL, "examples/python/replay_views.py");
+    runYaml(LOCAL, "archive_queue.yaml", Map.of());
+
+    List<String> pages = List.of("/", "/tea", "/cart", "/help");
+    assertThat(
+        emulator.readTable("//home/shop/views_archive"),
+        containsInAnyOrder(
+            IntStream.range(0, 103)
+                .mapToObj(n -> Map.of("page", pages.get(n % 4), "at_ms", 1_741_942_800_000L + n))
+                .toArray()));
+  }
+
+  @Test
+  public void aQueueIsConsumedWhileItGrowsOnFlink() throws Exception {
+    String queue = TABLE + ".copy";
+    emulator.createTable(TABLE, SCHEMA);
+    emulator.createQueue(queue, "[{name=id;type=int64}]", 1);
+    emulator.createConsumer("//tmp/c", queue);
+    emulator.insertRows(queue, "{id=0};{id=1}");
+
+    try (Subprocess python = RUNNERS.startPython(FLINK_CHECKPOINTED, CASES, "consume", SERVICE)) {
+      await("the first rows are written", () -> ids().size() == 2 || !python.isRunning());
+      assertTrue(python.output(), python.isRunning());
+      emulator.insertRows(queue, "{id=2}");
+      await("the next is written", () -> ids().equals(List.of(0L, 1L, 2L)));
+      await(
+          "the consumer follows",
+          () -> emulator.consumerOffsets("//tmp/c", queue).equals(Map.of(0, 3L)));
     }
   }
 

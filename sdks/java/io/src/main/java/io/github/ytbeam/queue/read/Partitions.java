@@ -73,25 +73,26 @@ final class Partitions implements AutoCloseable {
     metrics.startBundle();
     QueueState queue = describeFor(stored);
     Cursor cursor = follow(stored, queue);
-    if (!turn.tracker().tryClaim(Optional.of(cursor))) {
-      return new Stop(Optional.empty(), queue.path(), true);
-    }
+
     if (!cursor.hasTablet() || !read.partitions().contains(cursor.tablet())) {
       // The tablet may have come since the queue was described, with rows of that second.
       turn.moveWatermark(
           Instant.now().minus(read.refreshPeriod()).minus(Duration.standardSeconds(1)));
-      return new Stop(Optional.empty(), queue.path(), false);
+      return new Stop(
+          Optional.empty(), queue.path(), !turn.tracker().tryClaim(Optional.of(cursor)));
     }
     RowReader reader = RowReader.of(queue.path(), queue.columns(), schema);
     Queues.Extent extent = tablets.extentOf(cursor, queue);
+    Optional<Cursor> claimed = Optional.empty();
     while (true) {
       TabletReader.Step step = tablets.next(cursor, queue, extent);
       if (!turn.tracker().tryClaim(Optional.of(step.next()))) {
-        return new Stop(Optional.of(cursor), queue.path(), true);
+        return new Stop(claimed, queue.path(), true);
       }
+      claimed = Optional.of(step.next());
       emit(step, queue, reader, turn);
       if (step.backlog() == 0 || step.next().offset() == cursor.offset()) {
-        return new Stop(Optional.of(step.next()), queue.path(), false);
+        return new Stop(claimed, queue.path(), false);
       }
       cursor = step.next();
     }
