@@ -12,24 +12,24 @@ import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.values.PCollection;
 
 /** Lets a test meter a stream of numbers, and crash the job that reads it. */
-final class Tap implements Serializable {
+public final class Tap implements Serializable {
   private final Local<AtomicLong> allowed = new Local<>(new AtomicLong());
   private final Local<AtomicBoolean> crashing = new Local<>(new AtomicBoolean());
 
-  PCollection<Long> numbers(Pipeline pipeline, long count) {
+  public PCollection<Long> numbers(Pipeline pipeline, long count) {
     return pipeline.apply("Numbers", Read.from(NumberStream.upTo(count).gatedBy(this::passes)));
   }
 
-  void allow(long count) {
+  public void allow(long count) {
     allowed.get().set(count);
   }
 
   /** Lets the input run to its end. */
-  void open() {
+  public void open() {
     allow(Long.MAX_VALUE);
   }
 
-  void crash() {
+  public void crash() {
     crashing.get().set(true);
     await("the source has crashed", () -> !crashing.get().get());
   }

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs {@code python/official_client.py}. */
-final class OfficialClient {
+public final class OfficialClient {
   private static final HexFormat HEX = HexFormat.of();
 
   private OfficialClient() {}
@@ -23,10 +23,17 @@ final class OfficialClient {
   /** Returns the lines that the script prints. */
   static List<String> run(Path folder, String input, String... arguments)
       throws IOException, InterruptedException {
+    return runScript("official_client.py", folder, input, arguments);
+  }
+
+  /** Like {@link #run}, for another script that drives the client. */
+  public static List<String> runScript(
+      String script, Path folder, String input, String... arguments)
+      throws IOException, InterruptedException {
     Path output = folder.resolve("output");
     Path errors = folder.resolve("errors");
     ProcessBuilder builder =
-        Python.script(folder, "official_client.py", arguments)
+        Python.script(folder, script, arguments)
             .redirectInput(Files.writeString(folder.resolve("input"), input).toFile())
             .redirectOutput(output.toFile())
             .redirectError(errors.toFile());
@@ -43,7 +50,7 @@ final class OfficialClient {
   }
 
   /** Spells a node out as the script does. */
-  static String describe(Yson node) {
+  public static String describe(Yson node) {
     if (node instanceof Yson.Attributed) {
       return "<" + describe(node.attributes()) + ">" + describe(node.withoutAttributes());
     } else if (node instanceof Yson.MapNode) {

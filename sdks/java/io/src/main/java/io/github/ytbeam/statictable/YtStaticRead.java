@@ -135,7 +135,7 @@ public abstract class YtStaticRead extends YtReadTransform<PBegin, PCollection<R
   private List<Source> tableSources(PipelineOptions pipeline) {
     checkArgument(
         watching() == null,
-        "withPollPeriod(), withNameFilter() and withChangedTablesSkipped() need fromDirectory()");
+        "withPollPeriod(), withNameFilter() and withChangedTablesSkipped() need a directory");
     List<Source> sources =
         tables().stream()
             .map(table -> options().source(table, pipeline, /* bounded= */ true))

@@ -13,9 +13,6 @@ import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.beam.sdk.coders.KvCoder;
-import org.apache.beam.sdk.coders.StringUtf8Coder;
-import org.apache.beam.sdk.coders.VarLongCoder;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.Impulse;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -57,8 +54,7 @@ public record Reading(List<Source> sources, Ranges ranges, @Nullable Watching wa
                     .withOutputTags(ReadFn.ROWS, TupleTagList.of(ReadFn.DONE)));
     PCollection<Row> rows = read.get(ReadFn.ROWS).setRowSchema(schema);
     read.get(ReadFn.DONE)
-        .setCoder(
-            KvCoder.of(KvCoder.of(StringUtf8Coder.of(), VarLongCoder.of()), VarLongCoder.of()))
+        .setCoder(ReadFn.DONE_CODER)
         .apply("Release", ParDo.of(new ReleaseFn(sources.get(0).cluster())));
     return rows;
   }
