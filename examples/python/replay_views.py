@@ -15,6 +15,15 @@ JAR = ROOT / "sdks/java/expansion-service/target/ytbeam-expansion-service.jar"
 PAGES = ["/", "/tea", "/cart", "/help"]
 
 
+def yt(name: str, **options: object) -> SchemaAwareExternalTransform:
+    return SchemaAwareExternalTransform(
+        f"beam:schematransform:io.github.ytbeam:{name}:v1",
+        JavaJarExpansionService(str(JAR)),
+        rearrange_based_on_discovery=True,
+        **options,
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to Beam.")
     parser.add_argument("--table", default="//home/shop/old_views")
@@ -24,28 +33,18 @@ def main() -> None:
         parser.error(f"{JAR} is missing: run mvn package -Prelease -Dquick in {ROOT}")
     views = [beam.Row(page=PAGES[n % 4], at_ms=1_741_942_800_000 + n) for n in range(103)]
 
-    # One process then serves all three transforms.
-    service = JavaJarExpansionService(str(JAR))
+    with beam.Pipeline(options=PipelineOptions(beam_flags)) as pipeline:
+        rows = pipeline | beam.Create(views)
+        rows | yt("yt_static_table_write", table=arguments.table, write_mode="REPLACE")
 
-    def yt(name: str, **options: object) -> SchemaAwareExternalTransform:
-        urn = f"beam:schematransform:io.github.ytbeam:{name}:v1"
-        return SchemaAwareExternalTransform(
-            urn, service, rearrange_based_on_discovery=True, **options
+    with beam.Pipeline(options=PipelineOptions(beam_flags)) as pipeline:
+        rows = pipeline | "Read" >> yt("yt_static_table_read", tables=[arguments.table])
+        rows | "Write" >> yt(
+            "yt_queue_write",
+            queue=arguments.queue,
+            routing_key=["page"],
+            delivery_guarantee="EXACTLY_ONCE",
         )
-
-    with service:
-        with beam.Pipeline(options=PipelineOptions(beam_flags)) as pipeline:
-            rows = pipeline | beam.Create(views)
-            rows | yt("yt_static_table_write", table=arguments.table, write_mode="REPLACE")
-
-        with beam.Pipeline(options=PipelineOptions(beam_flags)) as pipeline:
-            rows = pipeline | "Read" >> yt("yt_static_table_read", tables=[arguments.table])
-            rows | "Write" >> yt(
-                "yt_queue_write",
-                queue=arguments.queue,
-                routing_key=["page"],
-                delivery_guarantee="EXACTLY_ONCE",
-            )
 
 
 if __name__ == "__main__":
