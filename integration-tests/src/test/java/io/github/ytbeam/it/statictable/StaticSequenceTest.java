@@ -3,7 +3,6 @@ package io.github.ytbeam.it.statictable;
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
 import static io.github.ytbeam.it.harness.Conditions.await;
 import static org.hamcrest.MatcherAssert.assertThat;
-import static org.hamcrest.Matchers.anyOf;
 import static org.hamcrest.Matchers.both;
 import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
@@ -25,7 +24,6 @@ import java.util.concurrent.Future;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
-import org.apache.beam.sdk.transforms.Filter;
 import org.apache.beam.sdk.transforms.FlatMapElements;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
@@ -39,8 +37,6 @@ import org.junit.Test;
 
 /** Writing a stream to a table for each period. */
 public class StaticSequenceTest extends StaticTest {
-  private static final String COMMIT = "commit_transaction";
-  private static final Duration PERIOD = Duration.standardSeconds(1);
 
   private final Tap tap = new Tap();
 
@@ -49,8 +45,8 @@ public class StaticSequenceTest extends StaticTest {
   }
 
   @Before
-  public void createDirectory() {
-    emulator.execute("create", "{type=map_node;path=\"%s\";recursive=%%true}".formatted(DIRECTORY));
+  public void setUp() {
+    createDirectory(DIRECTORY);
   }
 
   @Test
@@ -174,10 +170,7 @@ public class StaticSequenceTest extends StaticTest {
 
   @Test
   public void nothingAppearsBeforeACheckpointAndAReplayOfTheEndWritesNothing() throws Exception {
-    FlinkPipelineOptions options = restarting(Mode.FLINK_STREAMING);
-    options.setCheckpointingInterval(Duration.standardHours(1).getMillis());
-    options.setMinPauseBetweenCheckpoints(Duration.standardHours(1).getMillis());
-    pipeline = Pipeline.create(options);
+    pipeline = Pipeline.create(neverCheckpointing(restarting(Mode.FLINK_STREAMING)));
     Collector<YtWrittenTable> written =
         Collector.of(
             items(tap.numbers(pipeline, 1000))
@@ -201,42 +194,6 @@ public class StaticSequenceTest extends StaticTest {
   }
 
   @Test
-  public void aRebuiltJobGoesOnFromItsLatestCheckpointOnly() throws Exception {
-    Checkpoints checkpoints = new Checkpoints(folder);
-    build(checkpoints.options(), 900, sequence().withMaxRetryDuration(Duration.ZERO));
-    Future<?> job = start();
-    await("a table has appeared", () -> !tables().isEmpty());
-    String old = checkpoints.awaitNext();
-    tap.allow(300);
-    awaitRows(300);
-    int published = tables().size();
-    await("another table has appeared", () -> tables().size() > published);
-    tap.allow(600);
-    checkpoints.awaitNext();
-    tap.crash();
-    assertThat(failureOf(job), containsString("Injected crash"));
-    tap.open();
-
-    build(Mode.FLINK_STREAMING.flinkOptions(old), 900, sequence());
-    assertThat(failure(), containsString("restored from an old savepoint"));
-
-    // It keeps its run, though it has other settings, and crashes after its last commit.
-    emulator.inject(YtFault.loseReply().on(COMMIT).times(1));
-    build(
-        Mode.FLINK_STREAMING.flinkOptions(checkpoints.latest()),
-        900,
-        sequence().withTableAttributes("{optimize_for=scan}"));
-    run();
-    assertEquals(range(0, 900), sorted(idsIn(tables())));
-
-    build(Mode.FLINK_STREAMING.flinkOptions(checkpoints.latest()), 899, sequence());
-    assertThat(
-        failure(),
-        anyOf(containsString("its replay has other rows"), containsString("old savepoint")));
-    assertEquals(range(0, 900), sorted(idsIn(tables())));
-  }
-
-  @Test
   public void mistakesAreRefusedAtLaunch() {
     createItems(TABLE, 0, 1);
 
@@ -253,30 +210,6 @@ public class StaticSequenceTest extends StaticTest {
         "set --checkpointingInterval",
         "Field \"name\"");
     assertThrows(IllegalArgumentException.class, () -> write().withPeriod(Duration.millis(1500)));
-  }
-
-  private YtStaticWrite<Row> sequence() {
-    return write()
-        .toDirectory(DIRECTORY)
-        .withPeriod(PERIOD)
-        .withTimeToLive(Duration.standardHours(1));
-  }
-
-  private void build(FlinkPipelineOptions options, long rows, YtStaticWrite<Row> write) {
-    pipeline = Pipeline.create(options);
-    items(tap.numbers(pipeline, 900).apply("Lose", Filter.lessThan(rows))).apply("Write", write);
-  }
-
-  private List<String> tables() {
-    return emulator.list(DIRECTORY).stream().map(name -> DIRECTORY + "/" + name).toList();
-  }
-
-  private List<Long> idsIn(List<String> tables) {
-    return tables.stream().flatMap(table -> storedIds(table).stream()).toList();
-  }
-
-  private void awaitRows(long count) {
-    await(count + " rows are published", () -> idsIn(tables()).size() >= count);
   }
 
   private void assertRefused(YtStaticWrite<Row> write, String... parts) {

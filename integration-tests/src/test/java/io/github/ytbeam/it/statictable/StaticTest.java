@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.statictable;
 
+import static io.github.ytbeam.it.harness.Conditions.await;
 import static java.util.stream.Collectors.joining;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
@@ -39,6 +40,8 @@ abstract class StaticTest extends SinkTest {
   static final String TABLE = FOLDER + "/items";
   static final String DIRECTORY = FOLDER + "/sequence";
   static final String COLUMNS = "[{name=id;type_v3=int64};{name=name;type=utf8}]";
+  static final String COMMIT = "commit_transaction";
+  static final Duration PERIOD = Duration.standardSeconds(1);
   static final Schema ITEM =
       Schema.builder().addInt64Field("id").addNullableStringField("name").build();
 
@@ -58,6 +61,29 @@ abstract class StaticTest extends SinkTest {
     return YtStaticTableIO.<Row>write()
         .withConnection(connection)
         .withBackoffDuration(Duration.millis(10));
+  }
+
+  YtStaticWrite<Row> sequence() {
+    return write()
+        .toDirectory(DIRECTORY)
+        .withPeriod(PERIOD)
+        .withTimeToLive(Duration.standardHours(1));
+  }
+
+  List<String> tables() {
+    return emulator.list(DIRECTORY).stream().map(name -> DIRECTORY + "/" + name).toList();
+  }
+
+  List<Long> idsIn(List<String> tables) {
+    return tables.stream().flatMap(table -> storedIds(table).stream()).toList();
+  }
+
+  void awaitRows(long count) {
+    await(count + " rows are published", () -> idsIn(tables()).size() >= count);
+  }
+
+  void createDirectory(String path) {
+    emulator.execute("create", "{type=map_node;path=\"%s\";recursive=%%true}".formatted(path));
   }
 
   static Row item(long id) {
@@ -137,6 +163,13 @@ abstract class StaticTest extends SinkTest {
 
   static String failureOf(Future<?> job) {
     return Throwables.getStackTraceAsString(assertThrows(ExecutionException.class, job::get));
+  }
+
+  static FlinkPipelineOptions neverCheckpointing(FlinkPipelineOptions options) {
+    long hour = Duration.standardHours(1).getMillis();
+    options.setCheckpointingInterval(hour);
+    options.setMinPauseBetweenCheckpoints(hour);
+    return options;
   }
 
   static FlinkPipelineOptions restarting(Mode mode) throws IOException {

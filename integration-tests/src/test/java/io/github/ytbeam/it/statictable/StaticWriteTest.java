@@ -49,7 +49,6 @@ import org.junit.Test;
 
 /** Writing bounded input to one table. */
 public class StaticWriteTest extends StaticTest {
-  private static final String COMMIT = "commit_transaction";
 
   public StaticWriteTest() {
     super(Mode.DIRECT_BATCH);
