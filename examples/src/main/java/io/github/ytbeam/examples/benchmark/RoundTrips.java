@@ -47,7 +47,7 @@ final class RoundTrips {
   static void build(Pipeline pipeline, Contender contender, YtConnection connection) {
     YtQueueWrite<Row> append =
         YtQueueIO.<Row>write().withConnection(connection).to(QUEUE).withRoutingKey("id");
-    YtQueueRead pull = YtQueueIO.read().withConnection(connection).from(QUEUE).asFinite();
+    YtQueueRead pull = YtQueueIO.read().withConnection(connection).from(QUEUE);
     YtStaticWrite<Row> write = YtStaticTableIO.<Row>write().withConnection(connection);
     YtStaticRead read = YtStaticTableIO.read().withConnection(connection);
     Supplier<PCollection<Row>> rows =
@@ -67,8 +67,10 @@ final class RoundTrips {
                       .toDirectory(DIRECTORY)
                       .withPeriod(Duration.standardSeconds(2))
                       .withTimeToLive(Duration.standardHours(1)));
-      case QUEUE_READ -> Readers.tally(pipeline.apply("Read", pull));
-      case QUEUE_CONSUME -> Readers.tally(pipeline.apply("Read", pull.withConsumer(CONSUMER)));
+      case QUEUE_READ -> Readers.tally(pipeline.apply("Read", pull.asFinite()));
+      case QUEUE_CONSUME ->
+          Readers.tallyAndStop(
+              pipeline.apply("Read", pull.withConsumer(CONSUMER)), contender.rows());
       case STATIC_READ -> Readers.tally(pipeline.apply("Read", read.from(TABLE)));
       case STATIC_WATCH ->
           Readers.tallyAndStop(

@@ -2,20 +2,27 @@ package io.github.ytbeam.it.queue;
 
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.both;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.greaterThan;
+import static org.hamcrest.Matchers.lessThan;
 import static org.junit.Assert.assertEquals;
 
 import com.google.common.primitives.Longs;
+import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Collector;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Orders;
+import io.github.ytbeam.queue.YtQueueIO;
 import io.github.ytbeam.queue.YtQueueRead;
+import io.github.ytbeam.queue.YtQueueWrite;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
@@ -28,6 +35,9 @@ import org.junit.Test;
 
 /** Where a read starts and ends, and what it does about trimmed rows. */
 public class FiniteReadTest extends QueueFixture {
+  private final YtQueueRead consuming =
+      events.withConsumer(Events.CONSUMER).asFinite().advancingAfter(rows -> rows);
+
   public FiniteReadTest() {
     super(Mode.DIRECT_BATCH);
   }
@@ -123,68 +133,103 @@ public class FiniteReadTest extends QueueFixture {
   @Test
   public void aConsumerLetsEachRunGoOnFromTheLast() {
     emulator.createConsumer(Events.CONSUMER, Events.PATH);
-    YtQueueRead consuming = events.withConsumer(Events.CONSUMER);
     add(0, 0, 10);
     add(1, 10, 30);
     emulator.trimRows(Events.PATH, 0, 3);
-    setOffset(1, 5);
-    YtFault.Handle lost =
-        emulator.inject(YtFault.loseReply().on("advance_queue_consumer").times(1));
-    Events.assertRead(readAll(consuming), 3, 10, 15, 30);
-    assertEquals(Map.of(0, 10L, 1, 20L), offsets());
+    YtFault.Handle lost = emulator.inject(YtFault.loseReply().times(1));
+    Events.assertRead(readAll(consuming), 3, 30);
+    assertEquals(Map.of(0, 10L, 1, 20L, 2, 0L, 3, 0L), offsets());
     assertEquals(1, lost.hits());
 
     add(1, 30, 35);
-    pipeline = Pipeline.create(Mode.FLINK_STREAMING.options());
     Events.assertRead(readAll(consuming), 30, 35);
-    assertEquals(Map.of(0, 10L, 1, 25L), offsets());
+    Events.assertRead(readAll(consuming));
+
+    add(1, 35, 40);
+    setOffset(1, 28);
+    Events.assertRead(readAll(consuming.startingAtEarliest().withPartitions(1, 2)), 10, 40);
+    assertEquals(Map.of(0, 10L, 1, 30L, 2, 0L, 3, 0L), offsets());
   }
 
   @Test
-  public void aConsumerIsNeverMovedBack() throws Exception {
+  public void aFailedRunLeavesTheConsumerAndIsFinishedExactlyThoughTheQueueGrows() {
     emulator.createConsumer(Events.CONSUMER, Events.PATH);
-    add(0, 0, 10);
-    setOffset(0, 2);
-    Collector<Row> seen =
-        Collector.of(
-            pipeline.apply(events.withConsumer(Events.CONSUMER).startingAtEarliest().asFinite()));
+    emulator.createQueue("//tmp/copy", Events.QUEUE_SCHEMA, 1);
+    YtQueueWrite<Row> copy =
+        YtQueueIO.<Row>write()
+            .withConnection(connection)
+            .to("//tmp/copy")
+            .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+            .withMaxRetryDuration(Duration.ZERO);
+    Function<String, YtQueueRead> job =
+        runId -> consuming.advancingAfter(rows -> rows.apply(copy.withRunId(runId)).getCommits());
+    add(0, 0, 200);
 
-    Future<?> job;
-    try (YtFault.Handle held =
-        emulator.inject(YtFault.hang().on("advance_queue_consumer").times(1))) {
-      job = start();
-      held.awaitHits(1, PATIENCE);
-      add(0, 10, 20);
-      setOffset(0, 17);
+    pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
+    pipeline.apply(job.apply("first"));
+    emulator.inject(YtFault.refuseRow("//tmp/copy", row -> true, 105).skip(5).times(1));
+    failure();
+    assertThat(emulator.readTable("//tmp/copy").size(), both(greaterThan(0)).and(lessThan(200)));
+    assertEquals(Map.of(), offsets());
+
+    emulator.reshardTable(Events.PATH, 5);
+    add(0, 200, 210);
+    add(4, 210, 220);
+    for (String runId : List.of("first", "second")) {
+      pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
+      pipeline.apply(job.apply(runId));
+      run();
+      assertEquals(
+          Events.numbers(0, runId.equals("first") ? 200 : 220),
+          emulator.readTable("//tmp/copy").stream()
+              .map(row -> (Long) row.get("n"))
+              .sorted()
+              .toList());
     }
-    job.get();
+    assertEquals(Map.of(0, 210L, 1, 0L, 2, 0L, 3, 0L, 4, 10L), offsets());
+  }
 
-    Events.assertRead(seen.values(), 0, 10);
-    assertEquals(Map.of(0, 17L), offsets());
+  @Test
+  public void aReshardDownBetweenRunsFailsTheNext() {
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    add(3, 0, 10);
+    readAll(consuming);
+    emulator.reshardTable(Events.PATH, 2);
+    pipeline.apply(consuming);
+    assertThat(failure(), containsString("has read tablet 3"));
   }
 
   @Test
   public void rowsTrimmedBeforeTheyWereReadFailTheJobUnlessAllowed() {
     emulator.createConsumer(Events.CONSUMER, Events.PATH);
-    YtQueueRead consuming = events.withConsumer(Events.CONSUMER).asFinite();
     add(0, 0, 10);
     add(1, 10, 20);
+    add(2, 20, 30);
     setOffset(0, 2);
     setOffset(1, 9);
     emulator.trimRows(Events.PATH, 0, 6);
     emulator.trimRows(Events.PATH, 1, 10);
+    emulator.trimRows(Events.PATH, 2, 1);
 
-    pipeline.apply(consuming.withPartitions(0, 1));
-    assertThat(
-        failure(), containsString("Rows 2 to 5 of tablet 0 of " + Events.PATH + " were trimmed"));
-    pipeline = newPipeline();
-    pipeline.apply(consuming.withPartitions(1, 2));
-    assertThat(failure(), containsString("Rows 9 to 9 of tablet 1"));
+    List<String> gaps = List.of("2 to 5", "9 to 9", "0 to 0");
+    for (int tablet = 0; tablet < gaps.size(); tablet++) {
+      pipeline.apply(consuming.withPartitions(tablet, tablet + 1));
+      assertThat(
+          failure(),
+          containsString(
+              "Rows "
+                  + gaps.get(tablet)
+                  + " of tablet "
+                  + tablet
+                  + " of "
+                  + Events.PATH
+                  + " were trimmed"));
+      pipeline = newPipeline();
+    }
 
-    pipeline = newPipeline();
     Collector<Row> seen = Collector.of(pipeline.apply(consuming.allowingGaps()));
-    assertEquals(5, counter(run(), "rows_trimmed"));
-    Events.assertRead(seen.values(), 6, 10);
+    assertEquals(6, counter(run(), "rows_trimmed"));
+    Events.assertRead(seen.values(), 6, 10, 21, 30);
   }
 
   @Test
@@ -197,13 +242,14 @@ public class FiniteReadTest extends QueueFixture {
         () -> pipeline.apply(events.from(Orders.PATH)), "is a sorted table, not a queue");
     assertRefusedAtLaunch(() -> pipeline.apply(events.from("//tmp/none")), "does not exist");
     assertRefusedAtLaunch(
-        () -> pipeline.apply(events.withConsumer("//tmp/none")), "yt create queue_consumer");
+        () -> pipeline.apply(events.withConsumer(Orders.PATH)), "yt create queue_consumer");
+    assertRefusedAtLaunch(
+        () -> pipeline.apply(events.withConsumer(Events.CONSUMER).asFinite()), "advancingAfter()");
     assertRefusedAtLaunch(
         () ->
             pipeline.apply(
-                events
+                consuming
                     .from("//tmp/bare")
-                    .withConsumer(Events.CONSUMER)
                     .startingAt(T)
                     .withPartitions(1, 2)
                     .asFinite()

@@ -138,6 +138,7 @@ public class QueueRestoresTest extends QueueFixture {
     for (int step = 0; step < jobs; step++) {
       pipeline.apply("Added " + step, Create.of(1, 2));
     }
+    pipeline.getOptions().as(FlinkPipelineOptions.class).setParallelism(jobs == 0 ? 2 : 3);
     jobs++;
     job = start();
     return seen;

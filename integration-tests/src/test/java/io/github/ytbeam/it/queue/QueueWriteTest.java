@@ -125,7 +125,7 @@ public class QueueWriteTest extends QueueFixture {
         () -> Orders.of(numbers(1)).apply(append.withRoutingKey("id")),
         "Column \"n\" is required",
         "Field \"customer\" has no column",
-        "no column \"id\" of a scalar type");
+        "no column \"id\" of a type that farm_hash takes");
   }
 
   /** Allows no retry, so that each of these faults is a crash. */

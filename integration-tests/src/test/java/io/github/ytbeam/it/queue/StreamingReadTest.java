@@ -5,6 +5,7 @@ import static io.github.ytbeam.it.harness.Conditions.await;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
+import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertThrows;
 
@@ -74,6 +75,24 @@ public class StreamingReadTest extends QueueFixture {
     }
     awaitRead(seen, 10, 30);
     await("the consumer follows", () -> offsets().equals(Map.of(0, 20L, 4, 10L)));
+  }
+
+  @Test
+  public void aConsumerIsNeverMovedBack() {
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    add(0, 0, 10);
+    pipeline.apply(events.withConsumer(Events.CONSUMER));
+
+    try (YtFault.Handle held =
+        emulator.inject(YtFault.hang().on("advance_queue_consumer").times(1))) {
+      job = pipeline.run();
+      held.awaitHits(1, PATIENCE);
+      setOffset(0, 17);
+    }
+    // One thread stores the offsets in turn, so this one comes after the held one's retry.
+    add(1, 10, 15);
+    await("the consumer follows", () -> offsets().containsKey(1));
+    assertEquals(Map.of(0, 17L, 1, 5L), offsets());
   }
 
   @Test

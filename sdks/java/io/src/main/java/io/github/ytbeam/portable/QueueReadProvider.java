@@ -130,6 +130,10 @@ public final class QueueReadProvider implements SchemaTransformProvider {
       YtQueueRead read =
           Option.apply(OPTIONS, configuration, YtQueueIO.read())
               .withConnection(ConnectionOptions.connection(configuration, pipeline.getOptions()));
+      checkArgument(
+          configuration.getValue("consumer") == null
+              || !Boolean.TRUE.equals(configuration.getBoolean("finite")),
+          "Give either consumer or finite: only Java can tell a consumer when a batch job's work is done");
       String time = configuration.getString(START_TIME.getName());
       String pattern = configuration.getString(PATTERN.getName());
       if (time == null) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.primitives.Longs;
+import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -35,7 +36,16 @@ final class StartTime {
     try {
       return instantOf(format.parse(time)).toEpochMilli();
     } catch (DateTimeException | ArithmeticException e) {
-      Long seconds = Longs.tryParse(time);
+      // Digits may also be a date: one of the pattern that does not exist, or one that lacks its
+      // pattern.
+      ParsePosition read = new ParsePosition(0);
+      boolean hasThePatternsShape =
+          format.parseUnresolved(time, read) != null && read.getIndex() == time.length();
+      Long seconds = hasThePatternsShape ? null : Longs.tryParse(time);
+      checkArgument(
+          seconds == null || time.length() != "yyyyMMdd".length(),
+          "The start time %s would be seconds into 1970; for a date, give the pattern yyyyMMdd",
+          time);
       checkArgument(
           seconds != null && seconds >= 0,
           "The start time \"%s\" is neither of the pattern %s nor seconds since the epoch: %s",

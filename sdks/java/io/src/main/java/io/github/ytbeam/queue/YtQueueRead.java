@@ -1,6 +1,7 @@
 package io.github.ytbeam.queue;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.auto.value.AutoValue;
@@ -15,6 +16,7 @@ import io.github.ytbeam.source.Source;
 import java.util.Objects;
 import java.util.UUID;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
@@ -105,8 +107,19 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
   }
 
   /**
-   * Ends at the rows that are there when the job first looks. The output is then bounded, unless
-   * there is a consumer, for which it stays a stream: only that can tell when rows are durable.
+   * Does the work on the rows of a finite read, and advances its consumer when that is done. Until
+   * then, every new run reads the same rows again.
+   *
+   * @param work applies transforms to the rows, and returns an output of the last, such as a sink's
+   *     commits
+   */
+  public YtQueueRead advancingAfter(SerializableFunction<PCollection<Row>, PCollection<?>> work) {
+    return toBuilder().setWork(requireNonNull(work, "work")).build();
+  }
+
+  /**
+   * Ends at the rows that are there when the job first looks, so the output is bounded. With a
+   * consumer it needs {@link #advancingAfter}.
    */
   public YtQueueRead asFinite() {
     return toBuilder().setFinite(true).build();
@@ -144,6 +157,9 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
         "The consumer %s must be on the cluster of %s",
         consumer,
         queue());
+    checkArgument(
+        (finite() && consumer != null) == (work() != null),
+        "advancingAfter() goes with both asFinite() and withConsumer(), and they with it: a batch job has no checkpoint after which a consumer could advance");
     return new QueueRead(
             UUID.randomUUID().toString(),
             source,
@@ -154,7 +170,7 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
             allowsGaps(),
             tabletRefreshPeriod(),
             pollPeriod())
-        .expand(begin, options().check(pipeline));
+        .expand(begin, options().check(pipeline), work());
   }
 
   @Override
@@ -191,6 +207,8 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
 
   abstract ImmutableRangeSet<Integer> partitions();
 
+  abstract @Nullable SerializableFunction<PCollection<Row>, PCollection<?>> work();
+
   abstract boolean finite();
 
   abstract boolean allowsGaps();
@@ -212,6 +230,8 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
     abstract Builder setStart(Start start);
 
     abstract Builder setPartitions(ImmutableRangeSet<Integer> partitions);
+
+    abstract Builder setWork(SerializableFunction<PCollection<Row>, PCollection<?>> work);
 
     abstract Builder setFinite(boolean finite);
 

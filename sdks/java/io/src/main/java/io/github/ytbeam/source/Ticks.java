@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 public final class Ticks extends UnboundedSource<KV<Integer, Long>, Ticks.Mark> {
   private static final long serialVersionUID = 1L;
   private static final long NEVER = -1;
+  // Its default maximum, to which a restore may raise the parallelism.
+  private static final int FLINK_SUBTASKS = 128;
   // It holds nothing back, yet no runner takes it for the end.
   private static final Instant FAR_AHEAD =
       GlobalWindow.INSTANCE.maxTimestamp().minus(Duration.standardDays(1));
@@ -79,7 +81,8 @@ public final class Ticks extends UnboundedSource<KV<Integer, Long>, Ticks.Mark> 
   @Override
   public List<Ticks> split(int desired, PipelineOptions options) {
     List<Ticks> splits = Lists.newArrayList(this);
-    while (kind != Kind.ONCE && splits.size() < desired && FlinkOptions.of(options).isPresent()) {
+    int wanted = FlinkOptions.of(options).isPresent() ? Math.max(desired, FLINK_SUBTASKS) : 1;
+    while (kind != Kind.ONCE && splits.size() < wanted) {
       splits.add(new Ticks(Kind.SILENT, 0));
     }
     return splits;

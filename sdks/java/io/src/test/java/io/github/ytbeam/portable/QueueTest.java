@@ -83,6 +83,7 @@ public class QueueTest {
   public void mistakesNameTheirOptions() {
     assertRefused(Map.of("partitions", "0..3"), "The option partitions is invalid");
     assertRefused(Map.of("start", "latest", "start_time", "1"), "either start or start_time");
+    assertRefused(Map.of("consumer", "//tmp/c", "finite", true), "either consumer or finite");
     assertRefused(Map.of("start_time_pattern", "yyyy"), "needs a start_time");
     assertRefused(Map.of("partitions", "9", "finite", true), "partitions names none");
   }

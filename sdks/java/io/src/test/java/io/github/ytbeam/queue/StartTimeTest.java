@@ -20,6 +20,7 @@ public class StartTimeTest {
     assertEquals(NOON, parse("1715947200"));
     assertEquals(NOON, StartTime.parse("1715947200", "dd.MM.yyyy HH:mm"));
     assertEquals(NOON, StartTime.parse("17.05.2024 12:00", "dd.MM.yyyy HH:mm"));
+    assertEquals(NOON, StartTime.parse("1715947200", "yyyyMMdd"));
     assertEquals(NOON - 12 * 3_600_000, StartTime.parse("20240517", "yyyyMMdd"));
   }
 
@@ -34,6 +35,9 @@ public class StartTimeTest {
     assertRefused("neither of the pattern", () -> read.startingAt("2024-02-30T00:00:00.000Z"));
     assertRefused(
         "neither of the pattern", () -> read.startingAt("2024-05-17 03:00", "yyyy-MM-dd hh:mm"));
+    assertRefused("for a date", () -> read.startingAt("20250314"));
+    assertRefused("neither of the pattern", () -> read.startingAt("20250230", "yyyyMMdd"));
+    assertRefused("neither of the pattern", () -> read.startingAt("2025023012", "yyyyMMddHH"));
     assertRefused("is invalid", () -> read.startingAt("1", "yyyy-bb"));
     assertRefused("in the future", () -> read.startingAt("2999-01-01T00:00:00.000Z"));
     assertRefused("not milliseconds", () -> read.startingAt(String.valueOf(NOON)));

@@ -10,6 +10,7 @@ import io.github.ytbeam.protocol.schema.ValueType;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 
@@ -67,11 +68,13 @@ public sealed interface TableKind extends Serializable {
       for (String name : routingKey) {
         int index = table.schema().indexOf(name);
         ValueType type = index < 0 ? null : table.schema().columns().get(index).type().valueType();
-        if (type == null || type == ValueType.ANY || type == ValueType.COMPOSITE) {
+        if (type == null
+            || !EnumSet.of(ValueType.INT64, ValueType.UINT64, ValueType.BOOLEAN, ValueType.STRING)
+                .contains(type)) {
           problems.add(
               "The queue has no column \""
                   + name
-                  + "\" of a scalar type; correct withRoutingKey()");
+                  + "\" of a type that farm_hash takes: an integer, a boolean or a string; correct withRoutingKey()");
         }
       }
       if (!routingKey.isEmpty() && table.kind() == DynamicTable.Kind.CHAOS) {

@@ -26,6 +26,8 @@ import org.slf4j.LoggerFactory;
 /** Serves the partitions that a runner hands to one thread. */
 final class Partitions implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Partitions.class);
+  private static final Counter ROWS_RESTAMPED =
+      Metrics.counter(StageMetrics.NAMESPACE, "rows_restamped");
   private static final Counter ROWS_TRIMMED =
       Metrics.counter(StageMetrics.NAMESPACE, "rows_trimmed");
 
@@ -105,12 +107,16 @@ final class Partitions implements AutoCloseable {
 
   private void emit(TabletReader.Step step, QueueState queue, RowReader reader, Turn turn) {
     Instant now = Instant.now();
+    long restamped = 0;
     for (Yson row : step.rows()) {
       Instant time = queue.hasTimestamps() ? timeOf(TabletReader.timestampOf(row)) : now;
-      turn.out().outputWithTimestamp(reader.read(row), turn.notLate(time));
+      Instant timestamp = turn.notLate(time);
+      restamped += queue.hasTimestamps() && timestamp.isAfter(time) ? 1 : 0;
+      turn.out().outputWithTimestamp(reader.read(row), timestamp);
     }
     turn.moveWatermark(queue.hasTimestamps() ? timeOf(step.watermark()) : now);
     client.countRows(step.rows().size());
+    ROWS_RESTAMPED.inc(restamped);
     ROWS_TRIMMED.inc(step.trimmed());
     Metrics.gauge(StageMetrics.NAMESPACE, "backlog_rows_" + step.next().tablet())
         .set(step.backlog());

@@ -1,14 +1,20 @@
 package io.github.ytbeam.queue.read;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import io.github.ytbeam.client.Queues;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Gives new partitions their cursors. */
 record Placement(QueueRead read, QueueClient client, QueueState queue, Start start) {
+  private static final Logger LOG = LoggerFactory.getLogger(Placement.class);
+
   /** For tablets that were there when the read began. */
   List<Cursor> ofFirst(List<Integer> tablets) throws IOException, InterruptedException {
     if (tablets.isEmpty()) {
@@ -19,21 +25,34 @@ record Placement(QueueRead read, QueueClient client, QueueState queue, Start sta
             problem -> {
               throw new IllegalStateException("Cannot read " + queue.path() + ": " + problem);
             });
-    List<Optional<Long>> offsets = consumed(tablets);
+    Map<Integer, Long> consumed = consumed();
     List<Queues.Extent> extents = client.ask(yt -> yt.queues().extents(queue.pathById(), tablets));
+    Map<Integer, Long> present = new TreeMap<>();
+    for (int i = 0; i < tablets.size(); i++) {
+      present.put(tablets.get(i), extents.get(i).end());
+    }
+    Map<Integer, Long> ends = pinned(consumed, present);
+    LOG.info("Reading tablets {} of {} from {}", tablets, queue.path(), start);
+
     List<Cursor> cursors = new ArrayList<>();
     for (int i = 0; i < tablets.size(); i++) {
-      Queues.Extent extent = extents.get(i);
-      Cursor.Builder cursor =
-          ofAdded(tablets.get(i)).toBuilder().end(read.finite() ? extent.end() : Cursor.ENDLESS);
-      if (start.kind() == Start.Kind.LATEST) {
-        cursor.offset(extent.end());
-      } else if (offsets.get(i).isPresent()) {
-        cursor.offset(offsets.get(i).orElseThrow());
-      } else {
-        cursor.offset(extent.trimmed()).startsBy(extent.end());
+      int tablet = tablets.get(i);
+      Long end = ends.get(tablet);
+      if (end == null) {
+        continue; // It came after the ends were pinned.
       }
-      cursors.add(cursor.build());
+      Cursor.Builder cursor = ofAdded(tablet).toBuilder();
+      if (start.kind() == Start.Kind.LATEST) {
+        cursor.offset(end);
+      } else if (start.kind() == Start.Kind.CONSUMER && !consumed.isEmpty()) {
+        // A tablet without an offset was empty or missing until now, so none of its rows may be
+        // missed.
+        cursor.offset(consumed.getOrDefault(tablet, 0L));
+      } else {
+        cursor.offset(Math.min(extents.get(i).trimmed(), end)).startsBy(end);
+      }
+      long from = cursor.build().offset();
+      cursors.add(cursor.end(read.finite() ? Math.max(from, end) : Cursor.ENDLESS).build());
     }
     return cursors;
   }
@@ -43,16 +62,30 @@ record Placement(QueueRead read, QueueClient client, QueueState queue, Start sta
     return Cursor.at(Origin.of(read.source(), queue), tablet).notBefore(start.notBefore()).build();
   }
 
-  private List<Optional<Long>> consumed(List<Integer> tablets)
-      throws IOException, InterruptedException {
+  private Map<Integer, Long> consumed() throws IOException, InterruptedException {
     String path = read.consumer();
-    if (start.kind() != Start.Kind.CONSUMER || path == null) {
-      return Collections.nCopies(tablets.size(), Optional.empty());
+    if (path == null) {
+      return Map.of();
     }
-    return client.ask(
-        yt -> {
-          QueueConsumer consumer = new QueueConsumer(yt, path, queue.path());
-          return consumer.offsets(consumer.clusterName(), tablets);
-        });
+    Map<Integer, Long> offsets =
+        client.ask(yt -> new QueueConsumer(yt, path, queue.path()).offsets());
+    offsets.forEach(
+        (tablet, offset) ->
+            checkState(
+                start.kind() != Start.Kind.CONSUMER || tablet < queue.tablets() || offset == 0,
+                "The consumer %s has read tablet %s, which %s no longer has. A reshard down renumbers rows, so they would be read again. Set the consumer's offsets anew, and delete its rows for the lost tablets",
+                path,
+                tablet,
+                queue.path()));
+    return offsets;
+  }
+
+  private Map<Integer, Long> pinned(Map<Integer, Long> consumed, Map<Integer, Long> present)
+      throws IOException, InterruptedException {
+    String consumer = read.consumer();
+    return consumer == null || !read.finite()
+        ? present
+        : client.ask(
+            yt -> PinnedEnds.of(yt, consumer, queue, read.partitions()).resolve(consumed, present));
   }
 }

@@ -16,9 +16,13 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.schemas.Schema;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Finds the mistakes in a read's set-up before the job starts. */
 record QueueCheck(QueueRead read, ReadCheck check) {
+  private static final Logger LOG = LoggerFactory.getLogger(QueueCheck.class);
+
   /** Returns the schema of the rows, or throws one message that lists the mistakes. */
   Schema schema(PipelineOptions options) {
     List<String> known = runnerProblems(options);
@@ -64,7 +68,12 @@ record QueueCheck(QueueRead read, ReadCheck check) {
 
   private List<String> runnerProblems(PipelineOptions options) {
     List<String> problems = new ArrayList<>();
-    if (read.consumer() != null) {
+    if (read.consumer() != null && !read.finite()) {
+      if (options.getRunner().getSimpleName().equals("DirectRunner")) {
+        LOG.warn(
+            "DirectRunner keeps no state, so when this job ends, the consumer {} may be past rows that it has not processed",
+            read.consumer());
+      }
       if (FlinkOptions.of(options)
           .filter(flink -> flink.checkpointInterval().isEmpty())
           .isPresent()) {

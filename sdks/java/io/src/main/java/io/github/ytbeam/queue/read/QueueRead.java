@@ -1,15 +1,20 @@
 package io.github.ytbeam.queue.read;
 
 import com.google.common.collect.ImmutableRangeSet;
-import io.github.ytbeam.runners.FlinkOptions;
 import io.github.ytbeam.source.ReadCheck;
 import io.github.ytbeam.source.Source;
 import io.github.ytbeam.source.Ticks;
 import java.io.Serializable;
-import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.transforms.Wait;
+import org.apache.beam.sdk.transforms.WithKeys;
+import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
+import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
@@ -38,35 +43,51 @@ public record QueueRead(
     implements Serializable {
   private static final TupleTag<Row> ROWS = new TupleTag<>("rows");
 
-  public PCollection<Row> expand(PBegin begin, ReadCheck check) {
-    PipelineOptions options = begin.getPipeline().getOptions();
-    Schema schema = new QueueCheck(this, check).schema(options);
-    return ticks(begin)
-        .apply("FindTablets", ParDo.of(new FindTabletsFn(this)))
-        .setCoder(new Cursor.StoredCoder())
-        // With tags, the step's name lacks the class, so a restored job may gain or lose a
-        // consumer.
-        .apply(
-            "ReadTablets",
-            ParDo.of(reader(schema, options)).withOutputTags(ROWS, TupleTagList.empty()))
-        .get(ROWS)
-        .setRowSchema(schema);
+  /**
+   * The function applies to the rows whatever a finite read's consumer must wait for, and returns
+   * its output.
+   */
+  public PCollection<Row> expand(
+      PBegin begin,
+      ReadCheck check,
+      @Nullable SerializableFunction<PCollection<Row>, PCollection<?>> work) {
+    Schema schema = new QueueCheck(this, check).schema(begin.getPipeline().getOptions());
+    PCollection<Cursor> partitions =
+        (finite ? begin.apply("Start", Create.of(KV.of(0, 0L))) : Ticks.every(refreshPeriod, begin))
+            .apply("FindTablets", ParDo.of(new FindTabletsFn(this)))
+            .setCoder(new Cursor.StoredCoder());
+    // With tags, the step's name lacks the class, so a restored job may gain or lose a consumer.
+    PCollection<Row> rows =
+        partitions
+            .apply(
+                "ReadTablets", ParDo.of(reader(schema)).withOutputTags(ROWS, TupleTagList.empty()))
+            .get(ROWS)
+            .setRowSchema(schema);
+    if (work != null) {
+      PCollection<KV<Integer, Iterable<Cursor>>> ends =
+          partitions.apply("Key", WithKeys.of(0)).apply("Gather", GroupByKey.create());
+      ends.apply("AwaitWork", Wait.on(inGlobalWindow(work.apply(rows))))
+          .setCoder(ends.getCoder())
+          .apply("AdvanceConsumer", ParDo.of(new AdvanceFn(this)));
+    }
+    return rows;
   }
 
-  private PCollection<KV<Integer, Long>> ticks(PBegin begin) {
-    if (!finite) {
-      return Ticks.every(refreshPeriod, begin);
+  private ReadTabletFn reader(Schema schema) {
+    if (finite) {
+      return new ReadTabletFn.Finite(this, schema);
     }
-    // Only a stream can tell when its rows are durable.
-    return consumer == null ? begin.apply("Start", Create.of(KV.of(0, 0L))) : Ticks.once(begin);
+    return consumer == null
+        ? new ReadTabletFn.Endless(this, schema)
+        : new ReadTabletFn.Consuming(this, schema);
   }
 
-  private ReadTabletFn reader(Schema schema, PipelineOptions options) {
-    if (consumer != null) {
-      // Flink takes no checkpoint while a step runs on after its input, but it takes a final one.
-      return new ReadTabletFn.Consuming(
-          this, schema, /* awaitsConsumer= */ FlinkOptions.of(options).isEmpty());
-    }
-    return finite ? new ReadTabletFn.Finite(this, schema) : new ReadTabletFn.Endless(this, schema);
+  private static <T> PCollection<T> inGlobalWindow(PCollection<T> signal) {
+    return signal.apply(
+        "WorkToGlobalWindow",
+        Window.<T>into(new GlobalWindows())
+            .triggering(DefaultTrigger.of())
+            .discardingFiredPanes()
+            .withAllowedLateness(Duration.ZERO));
   }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.ytbeam.connection.Shared;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.function.BiPredicate;
+import java.util.function.BiConsumer;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.OptionalCoder;
 import org.apache.beam.sdk.schemas.Schema;
@@ -43,7 +43,7 @@ abstract class ReadTabletFn extends DoFn<Cursor, Row> {
         ManualWatermarkEstimator<Instant> watermark,
         OutputReceiver<Row> out)
         throws IOException, InterruptedException {
-      return serve(new Partitions.Turn(tracker, watermark, out), (queue, cursor) -> true);
+      return serve(new Partitions.Turn(tracker, watermark, out), (queue, cursor) -> {});
     }
   }
 
@@ -61,7 +61,7 @@ abstract class ReadTabletFn extends DoFn<Cursor, Row> {
         ManualWatermarkEstimator<Instant> watermark,
         OutputReceiver<Row> out)
         throws IOException, InterruptedException {
-      return serve(new Partitions.Turn(tracker, watermark, out), (queue, cursor) -> true);
+      return serve(new Partitions.Turn(tracker, watermark, out), (queue, cursor) -> {});
     }
   }
 
@@ -70,12 +70,10 @@ abstract class ReadTabletFn extends DoFn<Cursor, Row> {
     private static final long serialVersionUID = 1L;
     private static final Duration CALLBACK_LIFE = Duration.standardMinutes(10);
 
-    private final boolean awaitsConsumer;
     private transient Shared.@Nullable Lease<OffsetStore> offsets;
 
-    Consuming(QueueRead read, Schema schema, boolean awaitsConsumer) {
+    Consuming(QueueRead read, Schema schema) {
       super(read, schema);
-      this.awaitsConsumer = awaitsConsumer;
     }
 
     @Setup
@@ -97,13 +95,12 @@ abstract class ReadTabletFn extends DoFn<Cursor, Row> {
           new Partitions.Turn(tracker, watermark, out),
           (queue, cursor) -> {
             if (store.isStored(cursor.tablet(), cursor.offset())) {
-              return true;
+              return;
             }
             // In every turn, since a runner may drop a callback.
             finalizer.afterBundleCommit(
                 Instant.now().plus(CALLBACK_LIFE),
                 () -> store.add(queue, cursor.tablet(), cursor.offset()));
-            return !awaitsConsumer;
           });
     }
 
@@ -160,18 +157,17 @@ abstract class ReadTabletFn extends DoFn<Cursor, Row> {
     }
   }
 
-  /** Gives a partition a turn. The listener hears how far it came, and says whether it may end. */
-  final ProcessContinuation serve(Partitions.Turn turn, BiPredicate<String, Cursor> listener)
+  /** Gives a partition a turn. The listener hears how far it came. */
+  final ProcessContinuation serve(Partitions.Turn turn, BiConsumer<String, Cursor> listener)
       throws IOException, InterruptedException {
     Optional<Cursor> left = turn.tracker().currentRestriction();
     if (left.isEmpty()) {
       return ProcessContinuation.stop();
     }
     Partitions.Stop stop = requireNonNull(partitions).serve(left.get(), turn);
+    stop.cursor().ifPresent(cursor -> listener.accept(stop.queue(), cursor));
     boolean mayEnd =
-        stop.cursor()
-            .map(cursor -> listener.test(stop.queue(), cursor) && cursor.offset() == cursor.end())
-            .orElse(read.finite());
+        stop.cursor().map(cursor -> cursor.offset() == cursor.end()).orElse(read.finite());
     if (stop.interrupted()) {
       return ProcessContinuation.stop();
     }

@@ -1,0 +1,41 @@
+package io.github.ytbeam.queue.read;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.ytbeam.retry.StageMetrics;
+import java.io.IOException;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
+
+/** Moves the consumer of a finite read to its ends. */
+final class AdvanceFn extends DoFn<KV<Integer, Iterable<Cursor>>, Void> {
+  private static final long serialVersionUID = 1L;
+
+  private final QueueRead read;
+
+  AdvanceFn(QueueRead read) {
+    this.read = read;
+  }
+
+  @ProcessElement
+  public void processElement(@Element KV<Integer, Iterable<Cursor>> partitions)
+      throws IOException, InterruptedException {
+    StageMetrics metrics = new StageMetrics();
+    metrics.startBundle();
+    try (QueueClient client = new QueueClient(read.source(), metrics)) {
+      QueueState queue = client.describe();
+      Map<Integer, Long> ends = new TreeMap<>();
+      for (Cursor cursor : partitions.getValue()) {
+        cursor.origin().checkContinuesIn(queue);
+        ends.put(cursor.tablet(), cursor.end());
+      }
+      client.ask(
+          yt -> {
+            new QueueConsumer(yt, requireNonNull(read.consumer()), queue.path()).advanceAll(ends);
+            return true;
+          });
+    }
+  }
+}
