@@ -53,8 +53,7 @@ public class StaticSequenceTest extends StaticTest {
   public void everyPeriodGetsATableThroughLostCallbacksAndReplies() throws Exception {
     // The first set is the launch's, and the next are the callbacks'.
     YtFault.Handle callbacks = emulator.inject(YtFault.dropRequest().on("set").skip(1).times(2));
-    YtFault.Handle commits =
-        emulator.inject(YtFault.loseReply().on(COMMIT).withProbability(0.5, 4096));
+    YtFault.Handle commits = emulator.inject(YtFault.loseReply().on(COMMIT).times(2));
     Collector<YtWrittenTable> written =
         Collector.of(
             items(tap.numbers(pipeline, 300))
@@ -83,8 +82,7 @@ public class StaticSequenceTest extends StaticTest {
         both(greaterThan(Instant.now().plus(Duration.standardMinutes(50))))
             .and(lessThan(Instant.now().plus(Duration.standardMinutes(61)))));
     assertEquals(300, counter(result, "rows_written"));
-    assertEquals(2, callbacks.hits());
-    assertThat(commits.hits(), greaterThan(0));
+    assertEquals(List.of(2, 2), List.of(callbacks.hits(), commits.hits()));
   }
 
   @Test

@@ -130,12 +130,15 @@ public class StaticWriteTest extends StaticTest {
   public void requestsThatLandLateDoubleNothing() throws Exception {
     createItems(TABLE, 100, 110);
     items(numbers(100))
-        .apply(append().withConnection(connection.withRequestTimeout(Duration.standardSeconds(1))));
+        .apply(
+            append()
+                .withoutValidation()
+                .withConnection(connection.withRequestTimeout(Duration.standardSeconds(2))));
+    emulator.inject(YtFault.dropRequest().on("abort_transaction").times(1));
     YtFault.Handle zombie = emulator.inject(YtFault.hang().on("write_table").times(1));
     YtFault.Handle commit = emulator.inject(YtFault.hang().on(COMMIT).times(1));
     Future<?> job = start();
     commit.awaitHits(1, PATIENCE);
-    emulator.inject(YtFault.dropRequest().on("abort_transaction").times(1));
     long locks = requests("lock");
     await("other attempts have met its lock", () -> requests("lock") >= locks + 2);
     commit.close();
