@@ -44,7 +44,7 @@ public class QueueRestoresTest extends QueueFixture {
 
   @Before
   public void keepCheckpoints() {
-    checkpoints = new Checkpoints(folder.getRoot().toPath());
+    checkpoints = new Checkpoints(folder);
   }
 
   @Test
@@ -81,7 +81,7 @@ public class QueueRestoresTest extends QueueFixture {
     Collector<Row> seen = launch(events.from(OTHER).startingAt(T));
     awaitRead(seen, 105, 110);
     // Tablet 3 meets a partition that is left over, and tablet 5 gets a new one.
-    checkpoints.awaitFresh();
+    checkpoints.awaitNext();
     emulator.reshardTable(OTHER, 6);
     emulator.insertRows(OTHER, Events.yson(3, 110, 120) + ";" + Events.yson(5, 120, 130));
     stopAfter(seen, 105, 130);
@@ -151,8 +151,8 @@ public class QueueRestoresTest extends QueueFixture {
     if (job.isDone()) {
       Futures.getUnchecked(job);
     }
-    checkpoints.awaitFresh();
-    checkpoints.awaitFresh();
+    checkpoints.awaitNext();
+    checkpoints.awaitNext();
     stop();
     Events.assertRead(seen.values(), ranges);
   }

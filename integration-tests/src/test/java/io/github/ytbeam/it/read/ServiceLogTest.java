@@ -73,7 +73,7 @@ public class ServiceLogTest extends SinkTest {
 
   @Before
   public void fillTable() {
-    checkpoints = new Checkpoints(folder.getRoot().toPath());
+    checkpoints = new Checkpoints(folder);
     emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
     Orders.insert(emulator, Orders.PATH, LongStream.range(0, ROWS));
   }
@@ -192,7 +192,7 @@ public class ServiceLogTest extends SinkTest {
     Future<?> first = start();
     await("some rows are out", () -> before.values().size() > 30);
     Set<Long> early = idsOf(before);
-    checkpoints.awaitFresh();
+    checkpoints.awaitNext();
     stop(first);
     assertThat(idsOf(before).size(), lessThan(ROWS / 2));
 
@@ -247,7 +247,7 @@ public class ServiceLogTest extends SinkTest {
       }
       Future<?> job = start();
       await("some rows are out", () -> seen.values().size() > 20);
-      checkpoints.awaitFresh();
+      checkpoints.awaitNext();
       stop(job);
 
       List<Long> ids = seen.values().stream().map(row -> row.getInt64("id")).toList();

@@ -13,6 +13,7 @@ import static org.junit.Assert.assertThrows;
 
 import com.google.common.base.Throwables;
 import io.github.ytbeam.emulator.YtFault;
+import io.github.ytbeam.it.harness.Checkpoints;
 import io.github.ytbeam.it.harness.Collector;
 import io.github.ytbeam.it.harness.Logs;
 import io.github.ytbeam.it.harness.Mode;
