@@ -29,6 +29,7 @@ import io.github.ytbeam.queue.YtQueueWrite;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.statictable.YtStaticRead;
 import io.github.ytbeam.statictable.YtStaticTableIO;
+import io.github.ytbeam.statictable.YtStaticWrite;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -217,6 +218,23 @@ public class DataflowIT {
         batch.graph().getRequirementsList(),
         not(hasItem("beam:requirement:pardo:finalization:v1")));
     assertThat(stream.functions() + batch.functions(), not(containsString(TOKEN)));
+
+    YtStaticWrite<Row> archive =
+        YtStaticTableIO.<Row>write()
+            .withConnection(connection())
+            .to("//tmp/archive")
+            .withWriteMode(YtStaticTableIO.WriteMode.APPEND);
+    BiConsumer<Pipeline, Options> archiving =
+        (pipeline, options) ->
+            pipeline.apply(
+                pull.withConsumer("//tmp/consumer")
+                    .asFinite()
+                    .advancingAfter(rows -> rows.apply(archive).getTables()));
+    assertThat(
+        assertThrows(IllegalArgumentException.class, () -> translate(archiving, V2)).getMessage(),
+        containsString("classic template would read the same rows"));
+    jobsFolder = folder.newFolder("template_launches").toPath();
+    assertEquals("JOB_TYPE_BATCH", translate(archiving, V2).request().path("type").asText());
   }
 
   @Test

@@ -16,17 +16,24 @@ import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Collector;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Orders;
+import io.github.ytbeam.queue.YtQueueCommit;
 import io.github.ytbeam.queue.YtQueueIO;
 import io.github.ytbeam.queue.YtQueueRead;
 import io.github.ytbeam.queue.YtQueueWrite;
+import io.github.ytbeam.statictable.YtStaticTableIO;
+import io.github.ytbeam.statictable.YtStaticWrite;
+import io.github.ytbeam.statictable.YtWrittenTable;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.Reify;
+import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TimestampedValue;
@@ -35,8 +42,9 @@ import org.junit.Test;
 
 /** Where a read starts and ends, and what it does about trimmed rows. */
 public class FiniteReadTest extends QueueFixture {
-  private final YtQueueRead consuming =
-      events.withConsumer(Events.CONSUMER).asFinite().advancingAfter(rows -> rows);
+  private static final String ARCHIVE = "//tmp/archive";
+
+  private final YtQueueRead consuming = events.withConsumer(Events.CONSUMER).asFinite();
 
   public FiniteReadTest() {
     super(Mode.DIRECT_BATCH);
@@ -137,17 +145,17 @@ public class FiniteReadTest extends QueueFixture {
     add(1, 10, 30);
     emulator.trimRows(Events.PATH, 0, 3);
     YtFault.Handle lost = emulator.inject(YtFault.loseReply().times(1));
-    Events.assertRead(readAll(consuming), 3, 30);
+    Events.assertRead(consume(consuming), 3, 30);
     assertEquals(Map.of(0, 10L, 1, 20L, 2, 0L, 3, 0L), offsets());
     assertEquals(1, lost.hits());
 
     add(1, 30, 35);
-    Events.assertRead(readAll(consuming), 30, 35);
-    Events.assertRead(readAll(consuming));
+    Events.assertRead(consume(consuming), 30, 35);
+    Events.assertRead(consume(consuming));
 
     add(1, 35, 40);
     setOffset(1, 28);
-    Events.assertRead(readAll(consuming.startingAtEarliest().withPartitions(1, 2)), 10, 40);
+    Events.assertRead(consume(consuming.startingAtEarliest().withPartitions(1, 2)), 10, 40);
     assertEquals(Map.of(0, 10L, 1, 30L, 2, 0L, 3, 0L), offsets());
   }
 
@@ -161,7 +169,7 @@ public class FiniteReadTest extends QueueFixture {
             .to("//tmp/copy")
             .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
             .withMaxRetryDuration(Duration.ZERO);
-    Function<String, YtQueueRead> job =
+    Function<String, PTransform<PBegin, PCollection<YtQueueCommit>>> job =
         runId -> consuming.advancingAfter(rows -> rows.apply(copy.withRunId(runId)).getCommits());
     add(0, 0, 200);
 
@@ -193,10 +201,93 @@ public class FiniteReadTest extends QueueFixture {
   public void aReshardDownBetweenRunsFailsTheNext() {
     emulator.createConsumer(Events.CONSUMER, Events.PATH);
     add(3, 0, 10);
-    readAll(consuming);
+    consume(consuming);
     emulator.reshardTable(Events.PATH, 2);
-    pipeline.apply(consuming);
+    pipeline.apply(advancing(consuming));
     assertThat(failure(), containsString("has read tablet 3"));
+  }
+
+  @Test
+  public void theEndsOfAFailedRunDoNotOutliveAReshardDown() {
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    add(3, 0, 10);
+    pipeline.apply(advancing(consuming.withMaxRetryDuration(Duration.ZERO)));
+    try (YtFault.Handle refused = emulator.inject(YtFault.refuse(1).on("pull_queue"))) {
+      failure();
+      assertThat(refused.hits(), greaterThan(0));
+    }
+    emulator.reshardTable(Events.PATH, 2);
+
+    pipeline = newPipeline();
+    Events.assertRead(consume(consuming), 0, 10);
+    add(0, 10, 20);
+    Events.assertRead(consume(consuming), 10, 20);
+  }
+
+  @Test
+  public void aJobThatRestartsAfterTheAdvanceHasTheSameRows() throws Exception {
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    add(0, 0, 100);
+    FlinkPipelineOptions options = Mode.FLINK_BATCH.flinkOptions();
+    options.setStreaming(true);
+    options.setNumberOfExecutionRetries(1);
+    options.setExecutionRetryDelay(100L);
+    pipeline = Pipeline.create(options);
+    pipeline.apply(archiving(archive()));
+    YtFault.Handle pull = emulator.inject(YtFault.hang().on("pull_queue").times(1));
+    Future<?> job = start();
+    pull.awaitHits(1, PATIENCE);
+    add(0, 100, 150);
+    // The first commit is the table's.
+    YtFault.Handle advance =
+        emulator.inject(YtFault.loseReply().on("commit_transaction").skip(1).times(1));
+    pull.close();
+    job.get();
+
+    assertEquals(1, advance.hits());
+    assertArchivedAndConsumed(100);
+
+    pipeline = newPipeline();
+    pipeline.apply(archiving(archive()));
+    run();
+    assertArchivedAndConsumed(150);
+  }
+
+  @Test
+  public void aRunThatCommittedItsTableButDidNotAdvanceIsFinishedByItsId() {
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    add(0, 0, 100);
+    emulator.inject(YtFault.refuseRow(Events.CONSUMER, row -> true, 1).times(1));
+    pipeline.apply(archiving(archive().withRunId("monday")));
+    failure();
+    assertEquals(100, emulator.readTable(ARCHIVE).size());
+    add(0, 100, 150);
+
+    pipeline = newPipeline();
+    pipeline.apply(archiving(archive().withRunId("monday")));
+    run();
+    assertArchivedAndConsumed(100);
+
+    pipeline.apply(archiving(archive().withRunId("monday")));
+    assertThat(failure(), containsString("has already committed 100 rows"));
+    assertArchivedAndConsumed(100);
+
+    pipeline = newPipeline();
+    pipeline.apply(archiving(archive().withRunId("tuesday")));
+    run();
+    assertArchivedAndConsumed(150);
+  }
+
+  @Test
+  public void aPipelineThatIsRunTwiceGoesOn() {
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    add(0, 0, 10);
+    pipeline.apply(archiving(archive()));
+    pipeline.run().waitUntilFinish();
+    add(0, 10, 20);
+    run();
+
+    assertArchivedAndConsumed(20);
   }
 
   @Test
@@ -213,7 +304,7 @@ public class FiniteReadTest extends QueueFixture {
 
     List<String> gaps = List.of("2 to 5", "9 to 9", "0 to 0");
     for (int tablet = 0; tablet < gaps.size(); tablet++) {
-      pipeline.apply(consuming.withPartitions(tablet, tablet + 1));
+      pipeline.apply(advancing(consuming.withPartitions(tablet, tablet + 1)));
       assertThat(
           failure(),
           containsString(
@@ -227,7 +318,7 @@ public class FiniteReadTest extends QueueFixture {
       pipeline = newPipeline();
     }
 
-    Collector<Row> seen = Collector.of(pipeline.apply(consuming.allowingGaps()));
+    Collector<Row> seen = Collector.of(pipeline.apply(advancing(consuming.allowingGaps())));
     assertEquals(6, counter(run(), "rows_trimmed"));
     Events.assertRead(seen.values(), 6, 10, 21, 30);
   }
@@ -240,6 +331,9 @@ public class FiniteReadTest extends QueueFixture {
 
     assertRefusedAtLaunch(
         () -> pipeline.apply(events.from(Orders.PATH)), "is a sorted table, not a queue");
+    assertRefusedAtLaunch(
+        () -> pipeline.apply(events.asFinite().startingAtLatest()), "would skip all rows");
+    assertRefusedAtLaunch(() -> pipeline.apply(advancing(events)), "needs asFinite()");
     assertRefusedAtLaunch(() -> pipeline.apply(events.from("//tmp/none")), "does not exist");
     assertRefusedAtLaunch(
         () -> pipeline.apply(events.withConsumer(Orders.PATH)), "yt create queue_consumer");
@@ -248,12 +342,12 @@ public class FiniteReadTest extends QueueFixture {
     assertRefusedAtLaunch(
         () ->
             pipeline.apply(
-                consuming
-                    .from("//tmp/bare")
-                    .startingAt(T)
-                    .withPartitions(1, 2)
-                    .asFinite()
-                    .withColumns("m")),
+                advancing(
+                    consuming
+                        .from("//tmp/bare")
+                        .startingAt(T)
+                        .withPartitions(1, 2)
+                        .withColumns("m"))),
         "is not registered",
         "needs the column $timestamp",
         "none of the queue's 1 tablets",
@@ -262,6 +356,37 @@ public class FiniteReadTest extends QueueFixture {
         () ->
             Pipeline.create(Mode.FLINK_BATCH.options()).apply(events.withConsumer(Events.CONSUMER)),
         "--checkpointingInterval");
+  }
+
+  private static PTransform<PBegin, PCollection<Row>> advancing(YtQueueRead read) {
+    return read.advancingAfter(rows -> rows);
+  }
+
+  private List<Row> consume(YtQueueRead read) {
+    Collector<Row> seen = Collector.of(pipeline.apply(advancing(read)));
+    run();
+    return seen.values();
+  }
+
+  private YtStaticWrite<Row> archive() {
+    return YtStaticTableIO.<Row>write()
+        .withConnection(connection)
+        .to(ARCHIVE)
+        .withWriteMode(YtStaticTableIO.WriteMode.APPEND);
+  }
+
+  /** Without retries, each fault of the read is a crash. */
+  private PTransform<PBegin, PCollection<YtWrittenTable>> archiving(YtStaticWrite<Row> write) {
+    return consuming
+        .withMaxRetryDuration(Duration.ZERO)
+        .advancingAfter(rows -> rows.apply(write).getTables());
+  }
+
+  private void assertArchivedAndConsumed(long rows) {
+    assertEquals(
+        Events.numbers(0, rows),
+        emulator.readTable(ARCHIVE).stream().map(row -> (Long) row.get("n")).sorted().toList());
+    assertEquals(Map.of(0, rows, 1, 0L, 2, 0L, 3, 0L), offsets());
   }
 
   /** Tablet 0 straddles T, 1 lies wholly before it, 2 is empty, and 3 is trimmed past it. */

@@ -25,6 +25,7 @@ import java.util.function.BiConsumer;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.metrics.Lineage;
+import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.Row;
 import org.junit.Test;
@@ -194,6 +195,13 @@ public class StaticReadTest extends StaticTest {
     Collector<Row> rows = Collector.of(pipeline.apply(read().from(TABLE).withSchema(ITEM)));
     run();
     assertEquals(range(0, 3), idsOf(rows));
+
+    for (Schema.FieldType guess :
+        List.of(Schema.FieldType.array(Schema.FieldType.FLOAT), Schema.FieldType.DATETIME)) {
+      assertRefused(
+          read().from(TABLE).withSchema(Schema.of(Schema.Field.of("id", guess))),
+          "no schema declares it");
+    }
 
     emulator.insertRows(TABLE, "{id=1.5}");
     pipeline.apply(read().from(TABLE).withSchema(ITEM));

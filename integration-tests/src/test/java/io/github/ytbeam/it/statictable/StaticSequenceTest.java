@@ -12,6 +12,7 @@ import static org.hamcrest.Matchers.lessThan;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 
+import com.google.common.collect.Iterables;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Collector;
 import io.github.ytbeam.it.harness.Mode;
@@ -100,6 +101,19 @@ public class StaticSequenceTest extends StaticTest {
 
     assertContinuous(range(0, 200));
     assertEquals(range(0, 200), idsIn(tables()));
+  }
+
+  @Test
+  public void aJobAfterOneThatEndedMidPeriodDoesNotRunAheadOfTheClock() {
+    for (int job = 0; job < 2; job++) {
+      items(numbers(1)).apply(sequence().withPeriod(Duration.standardDays(1)));
+      run();
+    }
+
+    assertEquals(List.of(0L, 0L), idsIn(tables()));
+    assertThat(
+        Instant.parse(Iterables.getLast(emulator.list(DIRECTORY))),
+        lessThan(Instant.now().plus(Duration.standardSeconds(2))));
   }
 
   @Test
@@ -198,6 +212,7 @@ public class StaticSequenceTest extends StaticTest {
     assertRefused(write().toDirectory(DIRECTORY), "withTimeToLive()");
     assertRefused(sequence().withTimeToLive(Duration.standardDays(1)), "at most 40000 periods");
     assertRefused(sequence().withWriteMode(WriteMode.APPEND), "drop withWriteMode()");
+    assertRefused(sequence().withRunId("a"), "drop withRunId()");
     assertRefused(sequence().toDirectory(TABLE), "not a directory");
     assertRefused(write().to(TABLE), "only bounded input");
     FlinkPipelineOptions flink = Mode.FLINK_STREAMING.options().as(FlinkPipelineOptions.class);

@@ -96,6 +96,23 @@ public class StaticWatchTest extends StaticTest {
   }
 
   @Test
+  public void aLaterTableMayHaveANarrowerTypeButNoOther() {
+    createItems(DIRECTORY + "/a", 0, 1);
+    Collector<Row> rows = launch(watch(DIRECTORY));
+    emulator.createStaticTable(DIRECTORY + "/b", COLUMNS.replace("int64", "int32"));
+    insertItems(DIRECTORY + "/b", 1, 2);
+    awaitIds(rows, 2);
+    emulator.createStaticTable(DIRECTORY + "/c", COLUMNS.replace("utf8", "any"));
+    insertItems(DIRECTORY + "/c", 2, 3);
+
+    assertThat(
+        Throwables.getStackTraceAsString(
+            assertThrows(RuntimeException.class, jobs.get(0)::waitUntilFinish)),
+        allOf(containsString("/c. Its column \"name\""), containsString("at launch")));
+    assertEquals(range(0, 2), idsOf(rows));
+  }
+
+  @Test
   public void aTableThatChangesAfterItWasFoundFailsTheJob() {
     createItems(DIRECTORY + "/a", 0, 10);
     Collector<Row> rows = launch(watch(DIRECTORY));

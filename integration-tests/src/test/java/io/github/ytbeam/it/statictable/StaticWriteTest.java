@@ -24,6 +24,7 @@ import io.github.ytbeam.statictable.YtStaticTableIO.WriteMode;
 import io.github.ytbeam.statictable.YtStaticWrite;
 import io.github.ytbeam.statictable.YtWrittenTable;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
@@ -33,8 +34,10 @@ import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.metrics.Lineage;
+import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.FlatMapElements;
+import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.Wait;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
@@ -112,6 +115,35 @@ public class StaticWriteTest extends StaticTest {
   }
 
   @Test
+  public void aNamedRunCommitsOnceAndRefusesOtherRows() {
+    items(numbers(20)).apply(append().withRunId("may"));
+    run();
+    Yson revision = attribute(TABLE, "content_revision");
+
+    Collector<YtWrittenTable> written =
+        Collector.of(
+            items(numbers(20))
+                .apply(append().withRunId("may").withMaxBytesPerChunk(50))
+                .getTables());
+    run();
+    assertEquals(List.of(YtWrittenTable.of(TABLE, 20)), written.values());
+
+    items(numbers(20).apply(MapElements.into(TypeDescriptors.longs()).via(n -> n + 1)))
+        .apply(append().withRunId("may"));
+    assertThat(failure(), containsString("The run may has already committed 20 rows"));
+    assertOnly(range(0, 20));
+    assertEquals(revision, attribute(TABLE, "content_revision"));
+  }
+
+  @Test
+  public void twoWritesCannotShareARun() {
+    PCollection<Row> rows = items(numbers(1));
+    rows.apply("First", append().withRunId("may"));
+    assertRefusedAtLaunch(
+        () -> rows.apply("Second", append().withRunId("may")), "same table and run id");
+  }
+
+  @Test
   public void lostRepliesDoubleNothing() {
     createItems(TABLE, 300, 310);
     List<YtFault.Handle> faults =
@@ -122,7 +154,8 @@ public class StaticWriteTest extends StaticTest {
     items(numbers(300)).apply(append().withMaxBytesPerChunk(1000));
     run();
 
-    assertThat(Lists.transform(faults, YtFault.Handle::hits), contains(2, 2, 2, 2));
+    // The attempt after a lost commit finds its run, and has nothing to commit.
+    assertThat(Lists.transform(faults, YtFault.Handle::hits), contains(2, 2, 2, 1));
     assertOnly(range(0, 310));
   }
 
@@ -261,6 +294,36 @@ public class StaticWriteTest extends StaticTest {
   }
 
   @Test
+  public void undeclaredColumnsHoldPlainYsonAndAreReadBack() {
+    Schema outer =
+        Schema.builder()
+            .addInt64Field("id")
+            .addRowField("item", ITEM)
+            .addDecimalField("big")
+            .build();
+    Row row =
+        Row.withSchema(outer)
+            .addValues(1L, item(7), new BigDecimal("18446744073709551615"))
+            .build();
+    for (String attributes : List.of("{}", "{schema=<strict=%false>[{name=id;type=int64}]}")) {
+      emulator.execute(
+          "create",
+          "{type=table;path=\"%s\";recursive=%%true;force=%%true;attributes=%s}"
+              .formatted(TABLE, attributes));
+      pipeline.apply(Create.of(row).withRowSchema(outer)).apply(append());
+      run();
+      Collector<Row> rows = Collector.of(pipeline.apply(read().from(TABLE).withSchema(outer)));
+      run();
+
+      assertEquals(List.of(row), rows.values());
+    }
+
+    Schema timed = Schema.builder().addDateTimeField("at").build();
+    assertRefusedAtLaunch(
+        () -> pipeline.apply(Create.empty(timed)).apply(append()), "Column \"at\" does not fit");
+  }
+
+  @Test
   public void mistakesAreRefusedAtLaunch() {
     emulator.createStaticTable(TABLE, "[{name=id;type=boolean};{name=due;type_v3=date}]");
     emulator.createStaticTable(FOLDER + "/sorted", "[{name=id;type=int64;sort_order=ascending}]");
@@ -275,6 +338,7 @@ public class StaticWriteTest extends StaticTest {
     assertRefused(append().to(FOLDER + "/sorted"), "The schema is sorted");
     assertRefused(append().to(FOLDER + "/queue"), "is a dynamic table");
     assertRefused(append().to(FOLDER), "not a static table");
+    assertRefused(append().withStagingDirectory(TABLE), "cannot be at or below the table");
     assertRefused(write().to(TABLE), "Choose REPLACE or APPEND");
     assertRefused(append().toDirectory(DIRECTORY), "either to() or toDirectory()");
     assertRefused(write().toDirectory(DIRECTORY), "only unbounded input");

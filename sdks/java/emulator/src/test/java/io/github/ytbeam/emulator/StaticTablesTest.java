@@ -187,14 +187,23 @@ public class StaticTablesTest {
   }
 
   @Test
-  public void onlyAWriteRaisesTheContentRevision() {
+  public void aWriteOrAMergedBranchRaisesTheContentRevision() {
     fill(T, PLAIN, "{n=1}");
     long before = yt.attribute("content_revision").asLong();
     yt.http.call("set", "path=\"//tmp/t/@team\"", "shop").assertOk();
     assertEquals(before, yt.attribute("content_revision").asLong());
     assertTrue(yt.attribute("revision").asLong() > before);
     yt.emulator.insertRows(T, "{n=2}");
-    assertTrue(yt.attribute("content_revision").asLong() > before);
+    long written = yt.attribute("content_revision").asLong();
+    assertTrue(written > before);
+
+    String transaction =
+        "transaction_id="
+            + yt.http.call("start_transaction", "").node().get("transaction_id")
+            + ";";
+    yt.http.call("set", transaction + "path=\"//tmp/t/@team\"", "sales").assertOk();
+    yt.http.call("commit_transaction", transaction).assertOk();
+    assertTrue(yt.attribute("content_revision").asLong() > written);
   }
 
   @Test

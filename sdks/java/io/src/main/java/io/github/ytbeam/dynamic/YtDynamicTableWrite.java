@@ -18,14 +18,12 @@ import io.github.ytbeam.dynamic.write.WriteStages;
 import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.retry.RateLimits;
 import io.github.ytbeam.runners.Portability;
-import java.util.ArrayList;
+import io.github.ytbeam.runners.RunIds;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.ValueProvider;
-import org.apache.beam.sdk.runners.TransformHierarchy;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.SimpleFunction;
 import org.apache.beam.sdk.transforms.display.DisplayData;
@@ -184,7 +182,7 @@ public abstract class YtDynamicTableWrite<
    * restored from a checkpoint keeps its run, whatever is given here.
    */
   public SelfT withRunId(String runId) {
-    RunSeed.checkRunId(runId);
+    RunIds.check(runId);
     return withRunId(ValueProvider.StaticValueProvider.of(runId));
   }
 
@@ -214,7 +212,7 @@ public abstract class YtDynamicTableWrite<
       Map<TupleTag<?>, PCollection<?>> inputs,
       Map<TupleTag<?>, PCollection<?>> outputs) {
     PCollection<T> input = (PCollection<T>) inputs.values().iterator().next();
-    checkRunIdIsItsOwn(input.getPipeline());
+    RunIds.checkUsedOnce(input.getPipeline(), this::isSameRun);
     // Only now are the options that the job runs with known.
     checkSetUp(requireNonNullElse(options, input.getPipeline().getOptions()), input);
   }
@@ -255,27 +253,11 @@ public abstract class YtDynamicTableWrite<
     }
   }
 
-  /** Two writes under one run id would take each other's equal batches for their own. */
-  private void checkRunIdIsItsOwn(Pipeline pipeline) {
-    List<String> users = new ArrayList<>();
-    pipeline.traverseTopologically(
-        new Pipeline.PipelineVisitor.Defaults() {
-          @Override
-          public CompositeBehavior enterCompositeTransform(TransformHierarchy.Node step) {
-            if (step.getTransform() instanceof YtDynamicTableWrite<?, ?, ?> other
-                && other.options().runId() != null
-                && Objects.equals(other.options().runId(), options().runId())
-                && Objects.equals(other.path(), path())) {
-              users.add(step.getFullName());
-            }
-            return CompositeBehavior.ENTER_TRANSFORM;
-          }
-        });
-    checkArgument(
-        users.size() <= 1,
-        "The writes %s have the same table and run id: give each its own in withRunId(), or flatten"
-            + " their inputs into one write",
-        users);
+  private boolean isSameRun(PTransform<?, ?> step) {
+    return step instanceof YtDynamicTableWrite<?, ?, ?> other
+        && options().runId() != null
+        && Objects.equals(other.options().runId(), options().runId())
+        && Objects.equals(other.path(), path());
   }
 
   private @Nullable String path() {

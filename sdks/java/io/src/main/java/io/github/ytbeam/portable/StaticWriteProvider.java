@@ -34,6 +34,10 @@ public final class StaticWriteProvider implements SchemaTransformProvider {
               "What becomes of the table's rows. There is no default.",
               YtStaticTableIO.WriteMode.class,
               YtStaticWrite::withWriteMode),
+          Option.text(
+              "run_id",
+              "Names the run, so that a repeated launch adds nothing.",
+              YtStaticWrite::withRunId),
           Option.texts(
               "column_filter",
               "The fields to write, by default all.",

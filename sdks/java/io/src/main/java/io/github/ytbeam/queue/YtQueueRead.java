@@ -11,12 +11,14 @@ import io.github.ytbeam.YtReadTransform;
 import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.queue.read.QueueRead;
 import io.github.ytbeam.queue.read.Start;
+import io.github.ytbeam.runners.LaunchId;
 import io.github.ytbeam.source.ReadOptions;
 import io.github.ytbeam.source.Source;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Function;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
@@ -107,14 +109,18 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
   }
 
   /**
-   * Does the work on the rows of a finite read, and advances its consumer when that is done. Until
-   * then, every new run reads the same rows again.
+   * Does some work on the rows of a finite read, and advances its consumer when that is done. Until
+   * then, every new run reads the same rows again. Call this last.
    *
-   * @param work applies transforms to the rows, and returns an output of the last, such as a sink's
-   *     commits
+   * @param work applies transforms to the rows, and returns an output that ends only when all are
+   *     done, such as a sink's commits
+   * @return a transform with that output; the consumer does not wait for what is applied to it
    */
-  public YtQueueRead advancingAfter(SerializableFunction<PCollection<Row>, PCollection<?>> work) {
-    return toBuilder().setWork(requireNonNull(work, "work")).build();
+  public <T> PTransform<PBegin, PCollection<T>> advancingAfter(
+      Function<PCollection<Row>, PCollection<T>> work) {
+    checkArgument(
+        finite() && consumer() != null, "advancingAfter() needs asFinite() and withConsumer()");
+    return new Advancing<>(this, requireNonNull(work, "work"));
   }
 
   /**
@@ -147,30 +153,11 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
 
   @Override
   public PCollection<Row> expand(PBegin begin) {
+    checkArgument(
+        !finite() || consumer() == null,
+        "A finite read with a consumer needs advancingAfter(): a batch job has no checkpoint after which the consumer could advance");
     PipelineOptions pipeline = begin.getPipeline().getOptions();
-    Source source = options().source(required(queue()), pipeline, finite());
-    RichPath consumer = consumer();
-    checkArgument(
-        consumer == null
-            || consumer.cluster() == null
-            || options().source(consumer, pipeline, finite()).cluster().equals(source.cluster()),
-        "The consumer %s must be on the cluster of %s",
-        consumer,
-        queue());
-    checkArgument(
-        (finite() && consumer != null) == (work() != null),
-        "advancingAfter() goes with both asFinite() and withConsumer(), and they with it: a batch job has no checkpoint after which a consumer could advance");
-    return new QueueRead(
-            UUID.randomUUID().toString(),
-            source,
-            consumer == null ? null : consumer.path(),
-            effectiveStart(),
-            partitions().isEmpty() ? ALL : partitions(),
-            finite(),
-            allowsGaps(),
-            tabletRefreshPeriod(),
-            pollPeriod())
-        .expand(begin, options().check(pipeline), work());
+    return resolve(pipeline, new LaunchId()).expand(begin, options().check(pipeline));
   }
 
   @Override
@@ -192,6 +179,29 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
     return toBuilder().setOptions(options).build();
   }
 
+  private QueueRead resolve(PipelineOptions pipeline, LaunchId launch) {
+    Source source = options().source(required(queue()), pipeline, finite());
+    RichPath consumer = consumer();
+    checkArgument(
+        consumer == null
+            || consumer.cluster() == null
+            || options().source(consumer, pipeline, finite()).cluster().equals(source.cluster()),
+        "The consumer %s must be on the cluster of %s",
+        consumer,
+        queue());
+    return new QueueRead(
+        UUID.randomUUID().toString(),
+        launch,
+        source,
+        consumer == null ? null : consumer.path(),
+        effectiveStart(),
+        partitions().isEmpty() ? ALL : partitions(),
+        finite(),
+        allowsGaps(),
+        tabletRefreshPeriod(),
+        pollPeriod());
+  }
+
   private Start effectiveStart() {
     return requireNonNullElse(start(), consumer() == null ? Start.EARLIEST : Start.CONSUMER);
   }
@@ -206,8 +216,6 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
   abstract @Nullable Start start();
 
   abstract ImmutableRangeSet<Integer> partitions();
-
-  abstract @Nullable SerializableFunction<PCollection<Row>, PCollection<?>> work();
 
   abstract boolean finite();
 
@@ -231,8 +239,6 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
 
     abstract Builder setPartitions(ImmutableRangeSet<Integer> partitions);
 
-    abstract Builder setWork(SerializableFunction<PCollection<Row>, PCollection<?>> work);
-
     abstract Builder setFinite(boolean finite);
 
     abstract Builder setAllowsGaps(boolean allowed);
@@ -242,5 +248,35 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
     abstract Builder setPollPeriod(Duration period);
 
     abstract YtQueueRead build();
+  }
+
+  private static final class Advancing<T> extends PTransform<PBegin, PCollection<T>> {
+    private static final long serialVersionUID = 1L;
+
+    private final YtQueueRead read;
+    private final transient Function<PCollection<Row>, PCollection<T>> work;
+    private final LaunchId launch = new LaunchId();
+
+    Advancing(YtQueueRead read, Function<PCollection<Row>, PCollection<T>> work) {
+      super(read.getName());
+      this.read = read;
+      this.work = work;
+    }
+
+    @Override
+    public PCollection<T> expand(PBegin begin) {
+      PipelineOptions pipeline = begin.getPipeline().getOptions();
+      return read.resolve(pipeline, launch).expand(begin, read.options().check(pipeline), work);
+    }
+
+    @Override
+    public void validate(@Nullable PipelineOptions options) {
+      launch.draw();
+    }
+
+    @Override
+    public void populateDisplayData(DisplayData.Builder builder) {
+      builder.delegate(read);
+    }
   }
 }

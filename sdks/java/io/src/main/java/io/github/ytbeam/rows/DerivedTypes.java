@@ -25,10 +25,42 @@ import org.apache.beam.sdk.values.Row;
 
 /** Chooses a column type for a Beam type. */
 public final class DerivedTypes {
+  private interface Rule {
+    ColumnType typeOf(FieldType field) throws BadValueException;
+  }
+
   private DerivedTypes() {}
 
   public static ColumnType of(FieldType field) throws BadValueException {
-    ColumnType type = present(field);
+    return nullableLike(field, present(field));
+  }
+
+  /**
+   * Returns the type in which to read plain YSON, which has no narrow floats, units or scales.
+   *
+   * @throws BadValueException if the field would need a guess
+   */
+  public static ColumnType ofUndeclared(FieldType field) throws BadValueException {
+    ColumnType type =
+        switch (field.getTypeName()) {
+          case DECIMAL -> SimpleType.UINT64;
+          case ARRAY, ITERABLE ->
+              new ListType(ofUndeclared(requireNonNull(field.getCollectionElementType())));
+          case ROW -> struct(requireNonNull(field.getRowSchema()), DerivedTypes::ofUndeclared);
+          case FLOAT -> throw undeclared(field, "DOUBLE");
+          case MAP -> throw undeclared(field, "ROW");
+          case DATETIME, LOGICAL_TYPE -> {
+            if (!YsonType.is(field)) {
+              throw undeclared(field, "number or text");
+            }
+            yield SimpleType.YSON;
+          }
+          default -> present(field);
+        };
+    return nullableLike(field, type);
+  }
+
+  private static ColumnType nullableLike(FieldType field, ColumnType type) {
     return field.getNullable() && !type.nullable() ? new OptionalType(type) : type;
   }
 
@@ -50,7 +82,7 @@ public final class DerivedTypes {
           new DictType(
               of(requireNonNull(field.getMapKeyType())),
               of(requireNonNull(field.getMapValueType())));
-      case ROW -> struct(requireNonNull(field.getRowSchema()));
+      case ROW -> struct(requireNonNull(field.getRowSchema()), DerivedTypes::of);
       case LOGICAL_TYPE ->
           YsonType.is(field) ? SimpleType.YSON : logical(requireNonNull(field.getLogicalType()));
     };
@@ -66,7 +98,7 @@ public final class DerivedTypes {
       return new DecimalType(precision, requireNonNull(size.getInt32("scale")));
     }
     if (type instanceof OneOfType oneOf) {
-      return new VariantType(struct(oneOf.getOneOfSchema()));
+      return new VariantType(struct(oneOf.getOneOfSchema(), DerivedTypes::of));
     }
     Optional<ValueKind> kind = BeamValues.kindOf(type);
     if (kind.isEmpty()) {
@@ -80,15 +112,23 @@ public final class DerivedTypes {
     };
   }
 
-  private static StructType struct(Schema row) throws BadValueException {
+  private static StructType struct(Schema row, Rule rule) throws BadValueException {
     if (row.getFieldCount() == 0) {
       throw new BadValueException(TypeFit.LOST_CONTENT);
     }
     List<Member> members = new ArrayList<>();
     for (Schema.Field field : row.getFields()) {
-      members.add(new Member(field.getName(), of(field.getType())));
+      members.add(new Member(field.getName(), rule.typeOf(field.getType())));
     }
     return new StructType(members);
+  }
+
+  private static BadValueException undeclared(FieldType field, String instead) {
+    return new BadValueException(
+        "no schema declares it, so it cannot be read as "
+            + field.withNullable(false)
+            + "; read it as a "
+            + instead);
   }
 
   private static BadValueException noPrecision() {

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.apache.beam.sdk.schemas.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out the schema of a read's rows at launch, and lists the mistakes in its set-up.
@@ -27,8 +28,12 @@ public record ReadCheck(Projection projection, FieldTypes types, boolean validat
 
   /** What one kind of read needs of its tables. */
   public interface Inspection<C> {
-    /** Returns the columns that the user may choose from, and adds what is wrong to a list. */
-    TableSchema run(List<C> tables, List<String> problems) throws IOException, InterruptedException;
+    /**
+     * Returns the columns that the user may choose from, and adds what is wrong to a list. Null
+     * leaves them to the user's schema.
+     */
+    @Nullable TableSchema run(List<C> tables, List<String> problems)
+        throws IOException, InterruptedException;
   }
 
   public <D, C extends SourceClient<D>> Schema schemaOf(
@@ -59,8 +64,11 @@ public record ReadCheck(Projection projection, FieldTypes types, boolean validat
             source.cluster().address());
       }
       TableSchema columns = inspection.run(clients, problems);
-      Schema schema = projection.schemaFor(columns, types, problems);
-      new RowReader(paths, columns, schema, problems);
+      Schema schema =
+          columns == null ? requireNonNull(given) : projection.schemaFor(columns, types, problems);
+      if (columns != null) {
+        new RowReader(paths, columns, schema, problems);
+      }
       if (problems.isEmpty()) {
         return schema;
       }

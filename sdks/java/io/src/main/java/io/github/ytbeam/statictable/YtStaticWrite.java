@@ -7,12 +7,14 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.auto.value.AutoValue;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.batch.ColumnFilter;
 import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.retry.RetryPolicy;
+import io.github.ytbeam.runners.RunIds;
 import io.github.ytbeam.statictable.write.Destination;
 import io.github.ytbeam.statictable.write.WriteSpec;
 import io.github.ytbeam.statictable.write.WriteStages;
@@ -73,6 +75,15 @@ public abstract class YtStaticWrite<T> extends PTransform<PCollection<T>, YtStat
   /** Says what becomes of the rows that the table has. There is no default. */
   public YtStaticWrite<T> withWriteMode(YtStaticTableIO.WriteMode mode) {
     return toBuilder().setWriteMode(requireNonNull(mode, "writeMode")).build();
+  }
+
+  /**
+   * Names the run of a write to one table. A launch whose run has already committed adds nothing,
+   * and fails if its rows are other ones. By default each launch is a new run.
+   */
+  public YtStaticWrite<T> withRunId(String runId) {
+    RunIds.check(runId);
+    return toBuilder().setRunId(runId).build();
   }
 
   /**
@@ -208,6 +219,14 @@ public abstract class YtStaticWrite<T> extends PTransform<PCollection<T>, YtStat
   }
 
   @Override
+  public void validate(
+      @Nullable PipelineOptions options,
+      Map<TupleTag<?>, PCollection<?>> inputs,
+      Map<TupleTag<?>, PCollection<?>> outputs) {
+    RunIds.checkUsedOnce(Iterables.getOnlyElement(inputs.values()).getPipeline(), this::isSameRun);
+  }
+
+  @Override
   public void populateDisplayData(DisplayData.Builder builder) {
     YtConnection connection = connection();
     if (connection != null) {
@@ -216,6 +235,7 @@ public abstract class YtStaticWrite<T> extends PTransform<PCollection<T>, YtStat
     builder
         .addIfNotNull(DisplayData.item("table", Objects.toString(table(), null)))
         .addIfNotNull(DisplayData.item("writeMode", Objects.toString(writeMode(), null)))
+        .addIfNotNull(DisplayData.item("runId", runId()))
         .addIfNotNull(DisplayData.item("directory", Objects.toString(directory(), null)))
         .addIfNotNull(DisplayData.item("period", directory() == null ? null : effectivePeriod()))
         .addIfNotNull(DisplayData.item("timeToLive", timeToLive()))
@@ -228,18 +248,31 @@ public abstract class YtStaticWrite<T> extends PTransform<PCollection<T>, YtStat
         .addIfNotDefault(DisplayData.item("validation", validation()), true);
   }
 
+  private boolean isSameRun(PTransform<?, ?> step) {
+    return step instanceof YtStaticWrite<?> other
+        && runId() != null
+        && Objects.equals(other.runId(), runId())
+        && Objects.equals(other.table(), table());
+  }
+
   private Destination oneTable(boolean bounded) {
     checkArgument(bounded, "One table takes only bounded input; a stream goes toDirectory()");
     checkArgument(
         period() == null && timeToLive() == null,
         "withPeriod() and withTimeToLive() need toDirectory()");
+    String staging = stagingDirectory();
+    checkArgument(
+        staging == null || !(staging + "/").startsWith(requireNonNull(table()).path() + "/"),
+        "The staging directory %s cannot be at or below the table",
+        staging);
     checkArgument(writeMode() != null, "Choose REPLACE or APPEND with withWriteMode()");
-    return new Destination.OneTable(writeMode() == YtStaticTableIO.WriteMode.APPEND);
+    return new Destination.OneTable(writeMode() == YtStaticTableIO.WriteMode.APPEND, runId());
   }
 
   private Destination periodic(boolean bounded) {
     checkArgument(!bounded, "A directory takes only unbounded input; name one table with to()");
     checkArgument(writeMode() == null, "A directory's tables are always new; drop withWriteMode()");
+    checkArgument(runId() == null, "A stream goes on from its checkpoints; drop withRunId()");
     Duration timeToLive = timeToLive();
     checkArgument(timeToLive != null, "Say how long each table stays, with withTimeToLive()");
     checkArgument(
@@ -269,6 +302,8 @@ public abstract class YtStaticWrite<T> extends PTransform<PCollection<T>, YtStat
   abstract @Nullable RichPath table();
 
   abstract YtStaticTableIO.@Nullable WriteMode writeMode();
+
+  abstract @Nullable String runId();
 
   abstract @Nullable RichPath directory();
 
@@ -301,6 +336,8 @@ public abstract class YtStaticWrite<T> extends PTransform<PCollection<T>, YtStat
     abstract Builder<T> setTable(RichPath table);
 
     abstract Builder<T> setWriteMode(YtStaticTableIO.WriteMode mode);
+
+    abstract Builder<T> setRunId(String runId);
 
     abstract Builder<T> setDirectory(RichPath directory);
 

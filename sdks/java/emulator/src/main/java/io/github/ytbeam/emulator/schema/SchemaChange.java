@@ -17,6 +17,7 @@ import static io.github.ytbeam.protocol.schema.SimpleType.YSON;
 
 import com.google.common.collect.ImmutableMap;
 import io.github.ytbeam.emulator.error.Refusal;
+import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.ColumnType;
 import io.github.ytbeam.protocol.schema.ColumnType.OptionalType;
@@ -32,7 +33,6 @@ import java.util.Objects;
 
 /** Which changes of schema a table accepts: those that leave every stored row valid. */
 public final class SchemaChange {
-  private static final int INCOMPATIBLE_SCHEMAS = 316;
   private static final ImmutableMap<SimpleType, SimpleType> NEXT_WIDER =
       ImmutableMap.of(
           INT8, INT16, INT16, INT32, INT32, INT64, UINT8, UINT16, UINT16, UINT32, UINT32, UINT64,
@@ -58,7 +58,7 @@ public final class SchemaChange {
           .filter(column -> from.indexOf(column.name()) < 0)
           .forEach(SchemaChange::checkAdded);
     } catch (Refusal e) {
-      throw e.within(INCOMPATIBLE_SCHEMAS, "Table schemas are incompatible");
+      throw e.within(ErrorCode.INCOMPATIBLE_SCHEMAS.number(), "Table schemas are incompatible");
     }
   }
 
@@ -89,7 +89,7 @@ public final class SchemaChange {
         }
       }
     } catch (Refusal e) {
-      throw e.within(INCOMPATIBLE_SCHEMAS, "Table schemas are incompatible");
+      throw e.within(ErrorCode.INCOMPATIBLE_SCHEMAS.number(), "Table schemas are incompatible");
     }
   }
 

@@ -47,6 +47,12 @@ final class Layer {
     return Math.max(contentRevision, attributeRevision);
   }
 
+  /** Raises both revisions, as the master does for each branch that it merges, changed or not. */
+  void stampMerge() {
+    contentRevision = SharedClock.next();
+    attributeRevision = contentRevision;
+  }
+
   /** Dates the changes, as their commit does. */
   void stamp() {
     if (contents != null || !children.isEmpty()) {

@@ -64,6 +64,14 @@ final class MasterTransaction {
     return layer;
   }
 
+  /**
+   * Commits a transaction that a client has started, and not one that stands for a lone command.
+   */
+  void merge() {
+    layers.values().stream().filter(layer -> !layer.complete).forEach(Layer::stampMerge);
+    commit();
+  }
+
   /** Hands the changes and their locks to the parent, or without one makes the changes public. */
   void commit() {
     layers.forEach(

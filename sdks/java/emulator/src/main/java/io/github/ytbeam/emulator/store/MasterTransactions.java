@@ -76,7 +76,7 @@ public final class MasterTransactions {
       synchronized (SharedClock.LOCK) {
         MasterTransaction transaction = get(id);
         transaction.lockedNodes().forEach(Node::touch);
-        transaction.commit();
+        transaction.merge();
         end(transaction);
       }
     } finally {

@@ -1,8 +1,5 @@
 package io.github.ytbeam.dynamic.write;
 
-import static com.google.common.base.Preconditions.checkArgument;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.ytbeam.connection.Shared;
 import io.github.ytbeam.dynamic.ledger.Run;
 import io.github.ytbeam.dynamic.table.TableCache;
@@ -12,6 +9,7 @@ import io.github.ytbeam.retry.RetryListener;
 import io.github.ytbeam.retry.RetryLoop;
 import io.github.ytbeam.retry.RetryPolicy;
 import io.github.ytbeam.runners.FlinkOptions;
+import io.github.ytbeam.runners.RunIds;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -96,7 +94,7 @@ public final class RunSeed implements Serializable {
   private Run start(WriteWorker worker, RetryLoop retries)
       throws IOException, InterruptedException {
     String id = givenId == null ? drawnId : givenId.get();
-    checkRunId(id);
+    RunIds.check(id);
     return retries.run(
         "start run " + id + " in the ledger " + spec.ledger().path(),
         () -> {
@@ -112,11 +110,5 @@ public final class RunSeed implements Serializable {
                   spec.target().kind(),
                   table.fetchedSince(table.now()));
         });
-  }
-
-  public static void checkRunId(@Nullable String id) {
-    checkArgument(
-        id != null && !id.isBlank() && id.length() <= 256 && UTF_8.newEncoder().canEncode(id),
-        "A run id must be text of 1 to 256 characters, and not blank");
   }
 }

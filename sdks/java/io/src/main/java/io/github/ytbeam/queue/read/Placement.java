@@ -25,29 +25,29 @@ record Placement(QueueRead read, QueueClient client, QueueState queue, Start sta
             problem -> {
               throw new IllegalStateException("Cannot read " + queue.path() + ": " + problem);
             });
-    Map<Integer, Long> consumed = consumed();
+    Map<Integer, Long> offsets = consumed();
     List<Queues.Extent> extents = client.ask(yt -> yt.queues().extents(queue.pathById(), tablets));
     Map<Integer, Long> present = new TreeMap<>();
     for (int i = 0; i < tablets.size(); i++) {
       present.put(tablets.get(i), extents.get(i).end());
     }
-    Map<Integer, Long> ends = pinned(consumed, present);
+    PinnedEnds.Pin pin = pinned(new PinnedEnds.Pin(read.launch().get(), offsets, present));
     LOG.info("Reading tablets {} of {} from {}", tablets, queue.path(), start);
 
     List<Cursor> cursors = new ArrayList<>();
     for (int i = 0; i < tablets.size(); i++) {
       int tablet = tablets.get(i);
-      Long end = ends.get(tablet);
+      Long end = pin.ends().get(tablet);
       if (end == null) {
         continue; // It came after the ends were pinned.
       }
       Cursor.Builder cursor = ofAdded(tablet).toBuilder();
       if (start.kind() == Start.Kind.LATEST) {
         cursor.offset(end);
-      } else if (start.kind() == Start.Kind.CONSUMER && !consumed.isEmpty()) {
+      } else if (start.kind() == Start.Kind.CONSUMER && !pin.consumed().isEmpty()) {
         // A tablet without an offset was empty or missing until now, so none of its rows may be
         // missed.
-        cursor.offset(consumed.getOrDefault(tablet, 0L));
+        cursor.offset(pin.consumed().getOrDefault(tablet, 0L));
       } else {
         cursor.offset(Math.min(extents.get(i).trimmed(), end)).startsBy(end);
       }
@@ -80,12 +80,10 @@ record Placement(QueueRead read, QueueClient client, QueueState queue, Start sta
     return offsets;
   }
 
-  private Map<Integer, Long> pinned(Map<Integer, Long> consumed, Map<Integer, Long> present)
-      throws IOException, InterruptedException {
+  private PinnedEnds.Pin pinned(PinnedEnds.Pin present) throws IOException, InterruptedException {
     String consumer = read.consumer();
     return consumer == null || !read.finite()
         ? present
-        : client.ask(
-            yt -> PinnedEnds.of(yt, consumer, queue, read.partitions()).resolve(consumed, present));
+        : client.ask(yt -> PinnedEnds.of(yt, consumer, queue, read.partitions()).resolve(present));
   }
 }

@@ -25,7 +25,7 @@ record QueueCheck(QueueRead read, ReadCheck check) {
 
   /** Returns the schema of the rows, or throws one message that lists the mistakes. */
   Schema schema(PipelineOptions options) {
-    List<String> known = runnerProblems(options);
+    List<String> known = localProblems(options);
     checkArgument(
         check.validation() || known.isEmpty(),
         "Cannot read %s%s",
@@ -66,8 +66,18 @@ record QueueCheck(QueueRead read, ReadCheck check) {
         : queue.columns();
   }
 
-  private List<String> runnerProblems(PipelineOptions options) {
+  /** Those that show without the cluster. */
+  private List<String> localProblems(PipelineOptions options) {
     List<String> problems = new ArrayList<>();
+    if (read.finite() && read.start().kind() == Start.Kind.LATEST) {
+      problems.add(
+          "A finite read that starts at the latest row would skip all rows; start elsewhere");
+    }
+    if (read.consumer() != null
+        && read.finite()
+        && DataflowOptions.of(options).filter(DataflowOptions::buildsClassicTemplate).isPresent()) {
+      problems.add("Every job of a classic template would read the same rows; use a Flex Template");
+    }
     if (read.consumer() != null && !read.finite()) {
       if (options.getRunner().getSimpleName().equals("DirectRunner")) {
         LOG.warn(

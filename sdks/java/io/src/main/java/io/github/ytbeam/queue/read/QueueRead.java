@@ -1,15 +1,16 @@
 package io.github.ytbeam.queue.read;
 
 import com.google.common.collect.ImmutableRangeSet;
+import io.github.ytbeam.runners.LaunchId;
 import io.github.ytbeam.source.ReadCheck;
 import io.github.ytbeam.source.Source;
 import io.github.ytbeam.source.Ticks;
 import java.io.Serializable;
+import java.util.function.Function;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.transforms.Wait;
 import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record QueueRead(
     String id,
+    LaunchId launch,
     Source source,
     @Nullable String consumer,
     Start start,
@@ -43,34 +45,38 @@ public record QueueRead(
     implements Serializable {
   private static final TupleTag<Row> ROWS = new TupleTag<>("rows");
 
-  /**
-   * The function applies to the rows whatever a finite read's consumer must wait for, and returns
-   * its output.
-   */
-  public PCollection<Row> expand(
-      PBegin begin,
-      ReadCheck check,
-      @Nullable SerializableFunction<PCollection<Row>, PCollection<?>> work) {
-    Schema schema = new QueueCheck(this, check).schema(begin.getPipeline().getOptions());
-    PCollection<Cursor> partitions =
-        (finite ? begin.apply("Start", Create.of(KV.of(0, 0L))) : Ticks.every(refreshPeriod, begin))
-            .apply("FindTablets", ParDo.of(new FindTabletsFn(this)))
-            .setCoder(new Cursor.StoredCoder());
+  public PCollection<Row> expand(PBegin begin, ReadCheck check) {
+    return rowsOf(partitions(begin), check);
+  }
+
+  /** Gives a finite read's rows to some work, and advances the consumer when that is done. */
+  public <T> PCollection<T> expand(
+      PBegin begin, ReadCheck check, Function<PCollection<Row>, PCollection<T>> work) {
+    PCollection<Cursor> partitions = partitions(begin);
+    PCollection<T> done = work.apply(rowsOf(partitions, check));
+    PCollection<KV<Integer, Iterable<Cursor>>> ends =
+        partitions.apply("Key", WithKeys.of(0)).apply("Gather", GroupByKey.create());
+    ends.apply("AwaitWork", Wait.on(inGlobalWindow(done)))
+        .setCoder(ends.getCoder())
+        .apply("AdvanceConsumer", ParDo.of(new AdvanceFn(this)));
+    return done;
+  }
+
+  private PCollection<Cursor> partitions(PBegin begin) {
+    return (finite
+            ? begin.apply("Start", Create.of(KV.of(0, 0L)))
+            : Ticks.every(refreshPeriod, begin))
+        .apply("FindTablets", ParDo.of(new FindTabletsFn(this)))
+        .setCoder(new Cursor.StoredCoder());
+  }
+
+  private PCollection<Row> rowsOf(PCollection<Cursor> partitions, ReadCheck check) {
+    Schema schema = new QueueCheck(this, check).schema(partitions.getPipeline().getOptions());
     // With tags, the step's name lacks the class, so a restored job may gain or lose a consumer.
-    PCollection<Row> rows =
-        partitions
-            .apply(
-                "ReadTablets", ParDo.of(reader(schema)).withOutputTags(ROWS, TupleTagList.empty()))
-            .get(ROWS)
-            .setRowSchema(schema);
-    if (work != null) {
-      PCollection<KV<Integer, Iterable<Cursor>>> ends =
-          partitions.apply("Key", WithKeys.of(0)).apply("Gather", GroupByKey.create());
-      ends.apply("AwaitWork", Wait.on(inGlobalWindow(work.apply(rows))))
-          .setCoder(ends.getCoder())
-          .apply("AdvanceConsumer", ParDo.of(new AdvanceFn(this)));
-    }
-    return rows;
+    return partitions
+        .apply("ReadTablets", ParDo.of(reader(schema)).withOutputTags(ROWS, TupleTagList.empty()))
+        .get(ROWS)
+        .setRowSchema(schema);
   }
 
   private ReadTabletFn reader(Schema schema) {

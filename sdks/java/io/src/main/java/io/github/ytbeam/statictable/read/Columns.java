@@ -25,7 +25,7 @@ final class Columns {
     return table.isStrict() || fields == null ? table.schema() : adding(fields, table.schema());
   }
 
-  static TableSchema adding(Schema fields, TableSchema declared) {
+  private static TableSchema adding(Schema fields, TableSchema declared) {
     List<Column> columns = new ArrayList<>(declared.columns());
     for (Schema.Field field : fields.getFields()) {
       if (declared.indexOf(field.getName()) < 0) {
@@ -71,7 +71,7 @@ final class Columns {
 
   private static ColumnType typeOf(Schema.Field field) {
     try {
-      return DerivedTypes.of(field.getType().withNullable(true));
+      return DerivedTypes.ofUndeclared(field.getType().withNullable(true));
     } catch (BadValueException e) {
       throw new IllegalArgumentException(RowReader.problem(field.getName(), e), e);
     }

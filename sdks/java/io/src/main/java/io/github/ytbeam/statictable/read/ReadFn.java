@@ -4,6 +4,7 @@ import com.google.common.primitives.Longs;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.retry.StageMetrics;
 import io.github.ytbeam.source.RowReader;
+import io.github.ytbeam.statictable.table.StaticTable;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -47,12 +48,14 @@ final class ReadFn extends DoFn<Part, Row> {
 
   private final Reading reading;
   private final Schema schema;
+  private final LaunchTypes launchTypes;
   private transient StageMetrics metrics;
   private transient Map<String, NodeClient> clients;
 
-  ReadFn(Reading reading, Schema schema) {
+  ReadFn(Reading reading, Schema schema, LaunchTypes launchTypes) {
     this.reading = reading;
     this.schema = schema;
+    this.launchTypes = launchTypes;
   }
 
   @Setup
@@ -123,7 +126,9 @@ final class ReadFn extends DoFn<Part, Row> {
       throws IOException, InterruptedException {
     try (VersionReader table =
         new VersionReader(client, part.path(), part.version(), part.hold().transaction())) {
-      RowReader reader = RowReader.of(part.path(), Columns.of(table.describe(), schema), schema);
+      StaticTable described = table.describe();
+      launchTypes.checkKeptBy(part.path(), described.schema());
+      RowReader reader = RowReader.of(part.path(), Columns.of(described, schema), schema);
       long pageRows = pageRows(part);
       for (long left = claims.left(); left > 0; left = claims.left()) {
         List<Yson> page = table.read(schema.getFieldNames(), claims.next, Math.min(left, pageRows));

@@ -1,5 +1,7 @@
 package io.github.ytbeam.statictable.read;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.runners.FlinkOptions;
@@ -13,6 +15,7 @@ import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.Impulse;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -33,11 +36,19 @@ public record Reading(List<Source> sources, Ranges ranges, @Nullable Watching wa
     implements Serializable {
 
   public PCollection<Row> expand(PBegin begin, ReadCheck check) {
+    AtomicReference<@Nullable TableSchema> found = new AtomicReference<>();
     Schema schema =
         check.schemaOf(
             sources,
             NodeClient::new,
-            (clients, problems) -> inspect(clients, check.projection(), problems));
+            (clients, problems) -> {
+              found.set(inspect(clients, check.projection(), problems));
+              return found.get();
+            });
+    LaunchTypes types =
+        check.projection().schema() == null
+            ? LaunchTypes.of(requireNonNull(found.get()), schema)
+            : LaunchTypes.ANY;
     FlinkOptions.of(begin.getPipeline().getOptions())
         .ifPresent(FlinkOptions::finishBundlesBeforeCheckpoints);
     PCollection<Part> parts =
@@ -50,7 +61,7 @@ public record Reading(List<Source> sources, Ranges ranges, @Nullable Watching wa
             .setCoder(new Part.StoredCoder())
             .apply(
                 "Read",
-                ParDo.of(new ReadFn(this, schema))
+                ParDo.of(new ReadFn(this, schema, types))
                     .withOutputTags(ReadFn.ROWS, TupleTagList.of(ReadFn.DONE)));
     PCollection<Row> rows = read.get(ReadFn.ROWS).setRowSchema(schema);
     read.get(ReadFn.DONE)
@@ -70,7 +81,7 @@ public record Reading(List<Source> sources, Ranges ranges, @Nullable Watching wa
             + " question, restore the job with withChangedTablesSkipped()";
   }
 
-  private TableSchema inspect(
+  private @Nullable TableSchema inspect(
       List<NodeClient> clients, Projection projection, List<String> problems)
       throws IOException, InterruptedException {
     NodeClient first = clients.get(0);
@@ -87,12 +98,11 @@ public record Reading(List<Source> sources, Ranges ranges, @Nullable Watching wa
     if (!tables.isEmpty()) {
       return Columns.shared(tables, projection, problems);
     }
-    Schema fields = projection.schema();
-    if (fields == null) {
+    if (projection.schema() == null) {
       throw new IOException(
           "It has no table yet to take the columns from; name them with withSchema()");
     }
-    return Columns.adding(fields, new TableSchema(List.of()));
+    return null;
   }
 
   private List<String> paths() {

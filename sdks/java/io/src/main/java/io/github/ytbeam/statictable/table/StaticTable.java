@@ -12,7 +12,8 @@ import java.util.Optional;
 /**
  * What the master says of a static table.
  *
- * @param revision changes with the rows, and not with the attributes
+ * @param revision changes with the rows, and whenever a transaction that has locked the table for
+ *     any change commits
  * @param attributes all that were fetched
  */
 public record StaticTable(
@@ -65,6 +66,10 @@ public record StaticTable(
 
   /** Returns whether the rows can have no other columns than the declared ones. */
   public boolean isStrict() {
-    return !Yson.of(false).equals(Yson.of(attributes).get("schema").attributes().get("strict"));
+    return isStrict(Yson.of(attributes).get("schema"));
+  }
+
+  public static boolean isStrict(Yson schema) {
+    return !Yson.of(false).equals(schema.attributes().get("strict"));
   }
 }

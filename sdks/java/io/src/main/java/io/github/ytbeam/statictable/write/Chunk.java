@@ -1,19 +1,18 @@
 package io.github.ytbeam.statictable.write;
 
-import com.google.common.collect.ImmutableMap;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.statictable.table.StaticTable;
 import io.github.ytbeam.stored.YsonCoder;
 import java.util.List;
 
 /** A temporary table that holds some rows, and is never written again. */
-record Chunk(String id, long rows) {
-  static long rows(List<Chunk> chunks) {
-    return chunks.stream().mapToLong(Chunk::rows).sum();
+record Chunk(String id, Total total) {
+  static Total total(List<Chunk> chunks) {
+    return chunks.stream().map(Chunk::total).reduce(Total.NONE, Total::and);
   }
 
   static Chunk parse(Yson node) {
-    return new Chunk(node.get("id").asString(), node.get("rows").asLong());
+    return new Chunk(node.get("id").asString(), Total.parse(node));
   }
 
   String path() {
@@ -21,7 +20,7 @@ record Chunk(String id, long rows) {
   }
 
   Yson toYson() {
-    return Yson.of(ImmutableMap.of("id", Yson.of(id), "rows", Yson.of(rows)));
+    return total.toYson().with("id", Yson.of(id));
   }
 
   static final class StoredCoder extends YsonCoder<Chunk> {

@@ -1,13 +1,17 @@
 package io.github.ytbeam.statictable.write;
 
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.Streams;
 import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.runners.LaunchId;
 import io.github.ytbeam.statictable.table.MasterTransaction;
 import io.github.ytbeam.statictable.table.StaticTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import org.apache.beam.sdk.values.KV;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,35 +26,40 @@ import org.slf4j.LoggerFactory;
  */
 final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, Long>> {
   /** Makes a group where the input is empty. */
-  static final KV<Integer, Chunk> NO_ROWS = KV.of(0, new Chunk("", 0));
+  static final KV<Integer, Chunk> NO_ROWS = KV.of(0, new Chunk("", Total.NONE));
 
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(CommitFn.class);
 
   private final Destination.OneTable destination;
-  private final RunId run;
+  private final LaunchId launch;
 
-  CommitFn(WriteSpec spec, Destination.OneTable destination, RunId run) {
+  CommitFn(WriteSpec spec, Destination.OneTable destination, LaunchId launch) {
     super(spec);
     this.destination = destination;
-    this.run = run;
+    this.launch = launch;
   }
 
   @ProcessElement
   public void processElement(
       @Element KV<Integer, Iterable<Chunk>> group, OutputReceiver<KV<String, Long>> out)
       throws IOException, InterruptedException {
-    List<Chunk> chunks = Streams.stream(group.getValue()).filter(each -> each.rows() > 0).toList();
-    long rows =
+    List<Chunk> chunks =
+        Streams.stream(group.getValue()).filter(each -> each.total().rows() > 0).toList();
+    Total total = Chunk.total(chunks);
+    Optional<Total> earlier =
         worker()
             .runInTransaction(
                 "commit to " + spec.path(), transaction -> commit(transaction, chunks));
-    worker().countWritten(rows);
-    out.output(KV.of(spec.path(), rows));
+    if (earlier.isPresent()) {
+      settleRepeat(earlier.get(), total);
+    }
+    worker().countWritten(total.rows());
+    out.output(KV.of(spec.path(), total.rows()));
   }
 
-  /** Returns how many rows the run has added, now or before. */
-  private long commit(MasterTransaction transaction, List<Chunk> chunks)
+  /** Returns the rows that the run has added before, if it has, and then commits nothing. */
+  private Optional<Total> commit(MasterTransaction transaction, List<Chunk> chunks)
       throws IOException, InterruptedException {
     String table = spec.path();
     if (StaticTable.find(transaction.calls(), table).isEmpty()) {
@@ -58,24 +67,48 @@ final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, L
     }
     transaction.calls().lockExclusively(table);
     Runs runs = Runs.parse(transaction.calls().findAttribute(table, Runs.ATTRIBUTE));
-    OptionalLong committed = runs.rowsOf(run.get());
-    long rows = Chunk.rows(chunks);
-    if (committed.isPresent()) {
-      LOG.warn(
-          "This run has already committed {} rows to {}, so the {} of this attempt are not written",
-          committed.getAsLong(),
-          table,
-          rows);
-    } else {
-      if (!destination.append()) {
-        transaction.calls().write(table, new byte[0]);
-      }
-      Staging.concatenate(transaction, chunks, table);
-      transaction.calls().setAttribute(table, Runs.ATTRIBUTE, runs.plus(run.get(), rows).toYson());
+    Optional<Total> earlier = runs.totalOf(run());
+    if (earlier.isPresent()) {
+      // Even the commit of a bare lock would raise the table's revision, and alarm a watcher.
+      return earlier;
     }
-    new Staging(worker(), run.get(), Staging.LIFE).remove(transaction);
+    if (!destination.append()) {
+      transaction.calls().write(table, new byte[0]);
+    }
+    Staging.concatenate(transaction, chunks, table);
+    transaction
+        .calls()
+        .setAttribute(table, Runs.ATTRIBUTE, runs.plus(run(), Chunk.total(chunks)).toYson());
+    staging().remove(transaction.calls());
     transaction.commit();
-    return committed.orElse(rows);
+    return Optional.empty();
+  }
+
+  /** To succeed with other rows would tell the steps that wait that these rows are written. */
+  private void settleRepeat(Total earlier, Total present) throws IOException, InterruptedException {
+    worker()
+        .run(
+            "remove the temporary tables of " + spec.path(),
+            calls -> {
+              staging().remove(calls);
+              return true;
+            });
+    checkState(
+        earlier.equals(present),
+        "The run %s has already committed %s rows to %s, and now has %s rows that are not the same. The table keeps the earlier ones. A repeated run needs the same input, and other input a new run",
+        run(),
+        earlier.rows(),
+        spec.path(),
+        present.rows());
+    LOG.info("The run {} has already committed its rows to {}", run(), spec.path());
+  }
+
+  private String run() {
+    return requireNonNullElse(destination.runId(), launch.get());
+  }
+
+  private Staging staging() {
+    return new Staging(worker(), launch.get(), Staging.LIFE);
   }
 
   private void create(MasterTransaction transaction) throws YtException, InterruptedException {

@@ -76,7 +76,8 @@ final class EncodeFn<T> extends WorkerFn<T, PackedRows> {
 
   private Yson encode(T element) throws IOException, InterruptedException, BadRowException {
     if (encoder == null) {
-      encoder = new RowEncoder(spec.path(), worker().layout(destination).schema(), spec.roles());
+      encoder =
+          new RowEncoder(spec.path(), worker().layout(destination).columnsFor(spec), spec.roles());
     }
     @Nullable Yson[] values = encoder.encode(mutationOf(element)).values();
     Map<String, Yson> row = new LinkedHashMap<>();

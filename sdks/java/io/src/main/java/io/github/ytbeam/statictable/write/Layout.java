@@ -7,6 +7,9 @@ import io.github.ytbeam.batch.Mode;
 import io.github.ytbeam.batch.SchemaCheck;
 import io.github.ytbeam.client.StaticTables;
 import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.schema.Column;
+import io.github.ytbeam.protocol.schema.ColumnType.OptionalType;
+import io.github.ytbeam.protocol.schema.SimpleType;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonParser;
@@ -43,19 +46,31 @@ record Layout(Map<String, Yson> attributes) {
     }
     Map<String, Yson> attributes = new TreeMap<>(table.get().attributes());
     attributes.keySet().retainAll(StaticTable.LAYOUT);
-    if (!table.get().isStrict() && table.get().schema().columns().isEmpty()) {
-      attributes.put(SCHEMA, derivedSchema(spec));
-    }
     return new Layout(attributes);
   }
 
-  TableSchema schema() {
-    return TableSchema.parse(requireNonNull(attributes.get(SCHEMA)));
+  /**
+   * Returns the declared columns, and where others are allowed, one of type {@code any} for each
+   * other field. No schema will tell their readers a unit or a member's name.
+   */
+  TableSchema columnsFor(WriteSpec spec) {
+    Yson schema = requireNonNull(attributes.get(SCHEMA));
+    TableSchema declared = TableSchema.parse(schema);
+    if (StaticTable.isStrict(schema)) {
+      return declared;
+    }
+    List<Column> columns = new ArrayList<>(declared.columns());
+    for (String name : spec.fields().getFieldNames()) {
+      if (declared.indexOf(name) < 0) {
+        columns.add(new Column(name, new OptionalType(SimpleType.YSON), null, null, null, null));
+      }
+    }
+    return new TableSchema(columns);
   }
 
   /** Returns each reason why the elements cannot be written in this layout, with its remedy. */
   List<String> problemsWith(WriteSpec spec) {
-    TableSchema schema = schema();
+    TableSchema schema = columnsFor(spec);
     if (!schema.keyColumns().isEmpty()) {
       return List.of(
           "The schema is sorted, and Beam's rows come in no order; write to an unsorted table, and"

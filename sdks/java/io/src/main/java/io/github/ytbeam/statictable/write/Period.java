@@ -35,7 +35,7 @@ record Period(long start, long end, String seal, @Nullable Layout layout, List<C
   }
 
   Written written() {
-    return new Written(start, Chunk.rows(chunks));
+    return new Written(start, Chunk.total(chunks).rows());
   }
 
   Period withLayout(Layout layout) {
@@ -47,8 +47,13 @@ record Period(long start, long end, String seal, @Nullable Layout layout, List<C
         start, end, seal, layout, ImmutableList.copyOf(Iterables.concat(chunks, more)));
   }
 
-  Period sealed() {
-    return new Period(start, end, UUID.randomUUID().toString(), layout, chunks);
+  /**
+   * A period that is cut short ends with this second, so that its successor is not in the future.
+   */
+  Period sealed(long now) {
+    long nextSecond = Math.max(start, now - Math.floorMod(now, 1000)) + 1000;
+    return new Period(
+        start, Math.min(end, nextSecond), UUID.randomUUID().toString(), layout, chunks);
   }
 
   Yson toYson() {

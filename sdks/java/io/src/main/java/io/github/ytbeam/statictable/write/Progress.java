@@ -3,6 +3,7 @@ package io.github.ytbeam.statictable.write;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.stored.Versioned;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -109,7 +109,7 @@ final class Sequence {
           } else if (!ending.total().equals(timeline.total())) {
             throw otherRows(ending, timeline);
           }
-          staging(timeline).remove(transaction);
+          staging(timeline).remove(transaction.calls());
           transaction.commit();
           return Stream.concat(
                   timeline.sealed().stream().limit(done).map(Period::written),

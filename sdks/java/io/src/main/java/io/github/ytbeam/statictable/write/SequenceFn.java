@@ -8,6 +8,7 @@ import com.google.common.collect.Streams;
 import com.google.common.primitives.Longs;
 import io.github.ytbeam.batch.BadRowException;
 import io.github.ytbeam.retry.StageMetrics;
+import io.github.ytbeam.runners.LaunchId;
 import java.io.IOException;
 import java.util.List;
 import org.apache.beam.sdk.coders.KvCoder;
@@ -50,7 +51,7 @@ final class SequenceFn extends WorkerFn<KV<Integer, PackedRows>, KV<String, Long
   private static final long MAX_IDLE_MILLIS = 60_000;
 
   private final Destination.Periodic schedule;
-  private final RunId run;
+  private final LaunchId run;
   private transient @Nullable Layout layout;
 
   @StateId(TIMELINE)
@@ -68,7 +69,7 @@ final class SequenceFn extends WorkerFn<KV<Integer, PackedRows>, KV<String, Long
   @SuppressWarnings("unused")
   private final TimerSpec checkSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
 
-  SequenceFn(WriteSpec spec, Destination.Periodic schedule, RunId run) {
+  SequenceFn(WriteSpec spec, Destination.Periodic schedule, LaunchId run) {
     super(spec);
     this.schedule = schedule;
     this.run = run;

@@ -1,6 +1,7 @@
 package io.github.ytbeam.statictable.write;
 
 import io.github.ytbeam.batch.BadRowException;
+import io.github.ytbeam.runners.LaunchId;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,12 +20,12 @@ final class StageFn extends WorkerFn<PackedRows, KV<Integer, Chunk>> {
   private static final long serialVersionUID = 1L;
 
   private final Destination destination;
-  private final RunId run;
+  private final LaunchId run;
   private transient @Nullable Layout layout;
   private transient List<PackedRows> buffer;
   private transient long bufferedBytes;
 
-  StageFn(WriteSpec spec, Destination destination, RunId run) {
+  StageFn(WriteSpec spec, Destination destination, LaunchId run) {
     super(spec);
     this.destination = destination;
     this.run = run;

@@ -58,7 +58,8 @@ final class Staging {
   /** Appends chunks to a table, in order, and checks that it has grown by just their rows. */
   static void concatenate(MasterTransaction transaction, List<Chunk> chunks, String table)
       throws IOException, InterruptedException {
-    long expected = StaticTable.fetch(transaction.calls(), table).rows() + Chunk.rows(chunks);
+    long expected =
+        StaticTable.fetch(transaction.calls(), table).rows() + Chunk.total(chunks).rows();
     for (List<Chunk> some : Lists.partition(chunks, CHUNKS_PER_CALL)) {
       try {
         transaction.calls().concatenate(Lists.transform(some, Chunk::path), table);
@@ -106,8 +107,8 @@ final class Staging {
         directory + "/" + UUID.randomUUID(), expiring(layout.attributes(), end));
   }
 
-  void remove(MasterTransaction transaction) throws YtException, InterruptedException {
-    transaction.calls().remove(directory);
+  void remove(StaticTables calls) throws YtException, InterruptedException {
+    calls.remove(directory);
   }
 
   private Chunk writeTable(PackedRows rows, Layout layout)
@@ -116,7 +117,7 @@ final class Staging {
         worker.run(
             "stage rows in " + directory,
             calls -> {
-              Chunk chunk = new Chunk(createTable(calls, layout), rows.total().rows());
+              Chunk chunk = new Chunk(createTable(calls, layout), rows.total());
               try {
                 calls.write(chunk.path(), rows.fragment());
                 return chunk;
@@ -124,7 +125,7 @@ final class Staging {
                 throw e.error().errorClass() == ErrorClass.BAD_ROW ? new RefusedException(e) : e;
               }
             });
-    ROWS_STAGED.inc(written.rows());
+    ROWS_STAGED.inc(written.total().rows());
     return written;
   }
 

@@ -56,8 +56,9 @@ record Timeline(
     List<Period> periods = new ArrayList<>(sealed);
     Period next = open;
     do {
-      periods.add(next.sealed());
-      next = Period.open(schedule.startAfter(next.end(), now), schedule);
+      Period done = next.sealed(now);
+      periods.add(done);
+      next = Period.open(schedule.startAfter(done.end(), now), schedule);
     } while (next.end() <= now);
     return new Timeline(run, published, periods, next, 0, total);
   }

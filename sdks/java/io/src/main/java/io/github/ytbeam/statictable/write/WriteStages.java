@@ -2,6 +2,7 @@ package io.github.ytbeam.statictable.write;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.ytbeam.runners.LaunchId;
 import io.github.ytbeam.runners.Portability;
 import io.github.ytbeam.source.Ticks;
 import java.util.List;
@@ -46,7 +47,7 @@ public final class WriteStages<T>
   private final Destination destination;
   private final boolean validation;
   private final transient @Nullable ErrorHandler<BadRecord, ?> errorHandler;
-  private final RunId run = new RunId();
+  private final LaunchId run = new LaunchId();
 
   public WriteStages(
       WriteSpec spec,

@@ -72,7 +72,9 @@ public class ReadFnTest {
               .apply(
                   ParDo.of(
                           new ReadFn(
-                              new Reading(List.of(source), Ranges.ALL, Watching.DEFAULTS), SCHEMA))
+                              new Reading(List.of(source), Ranges.ALL, Watching.DEFAULTS),
+                              SCHEMA,
+                              LaunchTypes.ANY))
                       .withOutputTags(ReadFn.ROWS, TupleTagList.of(ReadFn.DONE)));
 
       PAssert.that(read.get(ReadFn.ROWS).setRowSchema(SCHEMA)).empty();

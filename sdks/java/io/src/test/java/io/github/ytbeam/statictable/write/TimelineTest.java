@@ -32,6 +32,14 @@ public class TimelineTest {
   }
 
   @Test
+  public void aPeriodThatIsCutShortLeavesItsRestToTheNext() {
+    Timeline timeline = first.sealing(TEN_SECONDS, 106_500).sealing(TEN_SECONDS, 106_600);
+
+    assertEquals(List.of(100L, 107L, 108L), startsOf(timeline));
+    assertEquals(110_000, timeline.open().end());
+  }
+
+  @Test
   public void aNewRunStartsWhereTheLastEndedEvenAheadOfTheClock() {
     Timeline timeline =
         Timeline.after(new Progress("last", 120_000, null), "run", TEN_SECONDS, 111_000);

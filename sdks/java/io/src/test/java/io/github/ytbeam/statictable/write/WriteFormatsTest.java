@@ -42,14 +42,16 @@ public class WriteFormatsTest {
         new Timeline(
             "r",
             "s1",
-            List.of(new Period(1000, 2000, "s2", layout, List.of(new Chunk("1-2-3-4", 5)))),
+            List.of(
+                new Period(
+                    1000, 2000, "s2", layout, List.of(new Chunk("1-2-3-4", new Total(5, 9))))),
             new Period(2000, 3000, "", null, List.of()),
             0,
             new Total(5, -7));
     String stored =
         """
         {run=r;published=s1;
-         sealed=[{start=1000;end=2000;seal=s2;layout={schema=[]};chunks=[{id="1-2-3-4";rows=5}]}];
+         sealed=[{start=1000;end=2000;seal=s2;layout={schema=[]};chunks=[{rows=5;digest=9;id="1-2-3-4"}]}];
          open={start=2000;end=3000;seal="";layout=#;chunks=[]};
          buffered_bytes=0;total={rows=5;digest=-7}}""";
 
@@ -67,8 +69,8 @@ public class WriteFormatsTest {
         YsonParser.parse(
             "{version=1;seal=s2;end=2000;"
                 + "ending={run=r;after=s1;total={rows=5;digest=-7};tables=[{start=1000;rows=5}]}}");
-    Runs runs = Runs.parse(Optional.empty()).plus("r", 5);
-    Yson storedRuns = YsonParser.parse("{version=1;runs=[{id=r;rows=5}]}");
+    Runs runs = Runs.parse(Optional.empty()).plus("r", new Total(5, 9));
+    Yson storedRuns = YsonParser.parse("{version=1;runs=[{rows=5;digest=9;id=r}]}");
 
     assertEquals(stored, progress.toYson());
     assertEquals(progress, Progress.parse(stored));

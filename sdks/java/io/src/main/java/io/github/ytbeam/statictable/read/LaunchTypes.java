@@ -1,0 +1,49 @@
+package io.github.ytbeam.statictable.read;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.ImmutableMap;
+import io.github.ytbeam.protocol.schema.Column;
+import io.github.ytbeam.protocol.schema.ColumnType;
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.yson.YsonParser;
+import io.github.ytbeam.protocol.yson.YsonText;
+import io.github.ytbeam.rows.TypeChange;
+import java.io.Serializable;
+import org.apache.beam.sdk.schemas.Schema;
+
+/**
+ * The column types from which a read's fields were chosen. A field of text would take nearly any
+ * other type too, in a form that the user has not asked for.
+ *
+ * @param types as YSON text, by column
+ */
+record LaunchTypes(ImmutableMap<String, String> types) implements Serializable {
+  /** For fields that the user has chosen. */
+  static final LaunchTypes ANY = new LaunchTypes(ImmutableMap.of());
+
+  static LaunchTypes of(TableSchema table, Schema fields) {
+    return new LaunchTypes(
+        table.columns().stream()
+            .filter(column -> fields.hasField(column.name()))
+            .collect(
+                ImmutableMap.toImmutableMap(
+                    Column::name, column -> YsonText.write(column.type().toYson()))));
+  }
+
+  void checkKeptBy(String path, TableSchema table) {
+    for (Column column : table.columns()) {
+      String text = types.get(column.name());
+      if (text != null) {
+        ColumnType expected = ColumnType.parse(YsonParser.parse(text));
+        checkState(
+            TypeChange.keepsMeaning(column.type(), expected),
+            "Cannot read %s. Its column \"%s\" is %s, but was %s at launch; choose a type for both with withSchema()",
+            path,
+            column.name(),
+            column.type(),
+            expected);
+      }
+    }
+  }
+}
