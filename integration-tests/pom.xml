@@ -73,7 +73,8 @@
   </build>
 
   <profiles>
-    <!-- The classes named *IT: large runs, and those that need other processes. -->
+    <!-- The classes named *IT: large runs, and those that need other processes.
+         They take turns, since two Flink clusters starve each other on two cores. -->
     <profile>
       <id>slow</id>
       <build>
@@ -83,7 +84,6 @@
             <configuration>
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
               <redirectTestOutputToFile>true</redirectTestOutputToFile>
-              <forkCount>${forks}</forkCount>
               <excludes>
                 <exclude>**/deploy/*</exclude>
               </excludes>
