@@ -16,6 +16,7 @@ import io.github.ytbeam.queue.YtQueueWrite;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.Pipeline;
@@ -63,15 +64,20 @@ public class QueueWriteTest extends QueueFixture {
 
   @Test
   public void aLostReplyRepeatsABatchAtLeastOnceAndARefusalLosesOneWithNone() {
-    YtQueueWrite<Row> rowByRow = append.withMaxRowsPerBatch(1);
+    // One user has one shard, which commits in turn. Commits that overlap would share an RPC
+    // connection and all lose their replies with it, and the latency would make them overlap.
+    List<Long> oneUser = LongStream.range(0, 10).mapToObj(i -> 100 * i).toList();
+    YtQueueWrite<Row> rowByRow = append.withRoutingKey("user").withMaxRowsPerBatch(1);
+    emulator.setCommitLatency(java.time.Duration.ofMillis(50));
     emulator.inject(YtFault.loseReply().times(1));
-    Events.of(numbers(10)).apply(rowByRow);
+    Events.of(pipeline.apply(Create.of(oneUser))).apply(rowByRow);
     run();
     assertEquals(11, Events.stored(emulator).size());
-    assertEquals(Events.numbers(0, 10), Events.stored(emulator).stream().distinct().toList());
+    assertEquals(oneUser, Events.stored(emulator).stream().distinct().toList());
 
     emulator.inject(YtFault.refuse(1703).times(1));
-    Events.of(numbers(10)).apply(rowByRow.withDeliveryGuarantee(DeliveryGuarantee.NONE));
+    Events.of(pipeline.apply(Create.of(oneUser)))
+        .apply(rowByRow.withDeliveryGuarantee(DeliveryGuarantee.NONE));
     assertEquals(1, counter(run(), "rows_lost"));
     assertEquals(20, Events.stored(emulator).size());
   }
