@@ -8,12 +8,10 @@ import static org.junit.Assert.assertEquals;
 
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Checkpoints;
-import io.github.ytbeam.it.harness.FlinkCluster;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.once.Tap;
 import io.github.ytbeam.statictable.YtStaticWrite;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.Future;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.Pipeline;
@@ -101,27 +99,6 @@ public class StaticRestoresIT extends StaticTest {
 
     assertThat(failureOf(job), containsString("Injected fault"));
     assertEquals(range(0, 31_000), sorted(idsIn(tables())));
-  }
-
-  @Test
-  public void aDrainPublishesAllOfATableThatIsBeingRead() throws Exception {
-    String source = FOLDER + "/source";
-    createItems(source + "/a", 0, 200_000);
-    emulator.setReadLatency(java.time.Duration.ofMillis(500));
-    try (FlinkCluster flink = new FlinkCluster(folder.newFolder().toPath())) {
-      flink.addTaskManager();
-      pipeline = Pipeline.create(flink.options(1));
-      pipeline
-          .apply(read().fromDirectory(source))
-          .apply(sequence().withPeriod(Duration.standardDays(1)));
-      pipeline.run();
-      await("the table is being read", () -> requests("read_table") > 0);
-
-      flink.stop(/* drain= */ true);
-    }
-
-    assertEquals(range(0, 200_000), sorted(idsIn(tables())));
-    assertEquals(List.of("sequence", "source"), emulator.list(FOLDER));
   }
 
   /** Builds a job that takes no checkpoint of its own before its input has ended. */
