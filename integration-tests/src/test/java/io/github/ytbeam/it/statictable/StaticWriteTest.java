@@ -144,6 +144,14 @@ public class StaticWriteTest extends StaticTest {
   }
 
   @Test
+  public void anAttributeThatTheClusterRefusesFailsAtLaunch() {
+    assertRefusedAtLaunch(
+        () -> items(numbers(1)).apply(append().withTableAttributes("{optimize_for=scna}")),
+        "check withTableAttributes()",
+        "scna");
+  }
+
+  @Test
   public void lostRepliesDoubleNothing() {
     createItems(TABLE, 300, 310);
     List<YtFault.Handle> faults =

@@ -2,6 +2,7 @@ package io.github.ytbeam.emulator.store;
 
 import static io.github.ytbeam.emulator.error.Refusal.check;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.statictable.Contents;
@@ -30,6 +31,9 @@ public final class NodeEditor {
 
   /** Where a new node goes, and whether its missing parents are made too. */
   public record Place(NodePath path, boolean parents, IfExists ifExists) {}
+
+  private static final ImmutableSet<Yson> OPTIMIZATIONS =
+      ImmutableSet.of(Yson.of("lookup"), Yson.of("scan"));
 
   private final Cypress cypress;
   private final MasterTransaction transaction;
@@ -266,6 +270,9 @@ public final class NodeEditor {
 
   private Optional<Yson> admitted(Node node, String name, Yson value) {
     node.checkSettable(name);
+    if (name.equals("optimize_for") && !node.type.equals(Node.MAP)) {
+      check(OPTIMIZATIONS.contains(value), "Error parsing EOptimizeFor value %s", value);
+    }
     return Optional.of(cypress.expiration().admit(node, name, value));
   }
 
