@@ -44,6 +44,8 @@
     <httpcore.version>5.4.4</httpcore.version>
     <jackson.version>2.15.4</jackson.version>
     <slf4j.version>2.0.16</slf4j.version>
+    <!-- For the tests' JVMs. On two cores, the default collector's threads slow them by a third. -->
+    <argLine>-XX:+UseSerialGC -Xms1536m</argLine>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone.args>
   </properties>
 

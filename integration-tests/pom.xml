@@ -60,7 +60,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>${forks}</forkCount>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
+          <argLine>${argLine} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
         </configuration>
       </plugin>
       <plugin>
@@ -128,7 +128,7 @@
               <environmentVariables>
                 <REAL_JAVA_HOME>${java.home}</REAL_JAVA_HOME>
               </environmentVariables>
-              <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
+              <argLine>${argLine} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
               <forkCount>${forks}</forkCount>
               <includes>
                 <include>**/deploy/*IT.java</include>
