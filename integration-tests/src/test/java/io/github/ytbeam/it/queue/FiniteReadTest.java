@@ -259,7 +259,7 @@ public class FiniteReadTest extends QueueFixture {
     add(0, 0, 100);
     emulator.inject(YtFault.refuseRow(Events.CONSUMER, row -> true, 1).times(1));
     pipeline.apply(archiving(archive().withRunId("monday")));
-    failure();
+    assertThat(failure(), containsString("advance the consumer " + Events.CONSUMER));
     assertEquals(100, emulator.readTable(ARCHIVE).size());
     add(0, 100, 150);
 

@@ -38,7 +38,7 @@ public final class DataflowOptions {
     List<String> obstacles = new ArrayList<>();
     if (unbounded && !finalizesBundles()) {
       obstacles.add(
-          "EXACTLY_ONCE needs bundle finalization, which Dataflow has only in Runner v2; set"
+          "Writing exactly once needs bundle finalization, which Dataflow has only in Runner v2; set"
               + " --experiments=use_runner_v2");
     }
     if (hasExperiment(AT_LEAST_ONCE)

@@ -45,8 +45,7 @@ public final class FlinkOptions {
     if (checkpointInterval().isEmpty()) {
       return unbounded
           ? List.of(
-              "EXACTLY_ONCE commits after each checkpoint, but this Flink job takes none; set"
-                  + " --checkpointingInterval")
+              "Writing exactly once commits after each checkpoint, but this Flink job takes none; set --checkpointingInterval")
           : List.of();
     }
     return options.get("CheckpointingMode", String.class).orElse("").equals("AT_LEAST_ONCE")

@@ -48,7 +48,7 @@ public final class ForeignOptions {
     boolean checkpoints = requireNonNullElse(options.getCheckpointingInterval(), 0L) > 0;
     if (checkpoints && exactlyOnce) {
       obstacles.add(
-          "A restore could read bounded input twice; for EXACTLY_ONCE, drop --checkpointing_interval");
+          "A restore could read bounded input twice; to write exactly once, drop --checkpointing_interval");
     } else if (checkpoints && !options.getFinishBundleBeforeCheckpointing()) {
       obstacles.add(
           "Flink would hold rows back at each checkpoint, and could drop them as late; add"
@@ -57,8 +57,7 @@ public final class ForeignOptions {
     if (exactlyOnce
         && DataflowOptions.isClassicTemplate(
             requireNonNullElse(options.getTemplateLocation(), ""))) {
-      obstacles.add(
-          "Every job of a classic template would be the same EXACTLY_ONCE run; use a Flex Template");
+      obstacles.add("Every job of a classic template would be the same run; use a Flex Template");
     }
     if (exactlyOnce
         && requireNonNullElse(options.getDataflowServiceOptions(), List.of())

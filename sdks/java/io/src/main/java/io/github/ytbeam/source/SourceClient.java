@@ -49,8 +49,12 @@ public abstract class SourceClient<D> implements AutoCloseable {
   }
 
   public <T> T ask(Request<T> request) throws IOException, InterruptedException {
-    return new RetryLoop(source.retries(), metrics)
-        .run("read " + path(), () -> request.send(client.get()));
+    return ask("read " + path(), request);
+  }
+
+  /** The same for a call that is not a read, with its name for messages. */
+  public <T> T ask(String action, Request<T> request) throws IOException, InterruptedException {
+    return new RetryLoop(source.retries(), metrics).run(action, () -> request.send(client.get()));
   }
 
   /** Like {@link #ask}, for rows, and reports the latency and the lineage. */

@@ -31,9 +31,11 @@ final class AdvanceFn extends DoFn<KV<Integer, Iterable<Cursor>>, Void> {
         cursor.origin().checkContinuesIn(queue);
         ends.put(cursor.tablet(), cursor.end());
       }
+      String consumer = requireNonNull(read.consumer());
       client.ask(
+          "advance the consumer " + consumer,
           yt -> {
-            new QueueConsumer(yt, requireNonNull(read.consumer()), queue.path()).advanceAll(ends);
+            new QueueConsumer(yt, consumer, queue.path()).advanceAll(ends);
             return true;
           });
     }

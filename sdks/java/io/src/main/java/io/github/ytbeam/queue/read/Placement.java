@@ -84,6 +84,8 @@ record Placement(QueueRead read, QueueClient client, QueueState queue, Start sta
     String consumer = read.consumer();
     return consumer == null || !read.finite()
         ? present
-        : client.ask(yt -> PinnedEnds.of(yt, consumer, queue, read.partitions()).resolve(present));
+        : client.ask(
+            "note the ends of the read on " + consumer,
+            yt -> PinnedEnds.of(yt, consumer, queue, read.partitions()).resolve(present));
   }
 }
