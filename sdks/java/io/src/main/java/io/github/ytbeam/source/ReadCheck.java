@@ -36,7 +36,19 @@ public record ReadCheck(Projection projection, FieldTypes types, boolean validat
         throws IOException, InterruptedException;
   }
 
+  /**
+   * The schema of a read's rows.
+   *
+   * @param columns those that it was chosen from or checked against; null if none were seen
+   */
+  public record Found(Schema schema, @Nullable TableSchema columns) {}
+
   public <D, C extends SourceClient<D>> Schema schemaOf(
+      List<Source> sources, BiFunction<Source, StageMetrics, C> opener, Inspection<C> inspection) {
+    return run(sources, opener, inspection).schema();
+  }
+
+  public <D, C extends SourceClient<D>> Found run(
       List<Source> sources, BiFunction<Source, StageMetrics, C> opener, Inspection<C> inspection) {
     Schema given = projection.schema();
     checkArgument(
@@ -46,7 +58,7 @@ public record ReadCheck(Projection projection, FieldTypes types, boolean validat
       checkArgument(
           given != null,
           "withoutValidation() needs withSchema(), since only the cluster knows the columns");
-      return requireNonNull(given);
+      return new Found(requireNonNull(given), null);
     }
     String paths = sources.stream().map(Source::path).collect(joining(", "));
     List<String> problems = new ArrayList<>();
@@ -64,13 +76,13 @@ public record ReadCheck(Projection projection, FieldTypes types, boolean validat
             source.cluster().address());
       }
       TableSchema columns = inspection.run(clients, problems);
-      Schema schema =
-          columns == null ? requireNonNull(given) : projection.schemaFor(columns, types, problems);
+      Schema schema = given;
       if (columns != null) {
+        schema = projection.schemaFor(columns, types, problems);
         new RowReader(paths, columns, schema, problems);
       }
       if (problems.isEmpty()) {
-        return schema;
+        return new Found(requireNonNull(schema), columns);
       }
     } catch (RetriesExhaustedException e) {
       problems.add(Launch.explain(e.latest(), asked.cluster(), READING));

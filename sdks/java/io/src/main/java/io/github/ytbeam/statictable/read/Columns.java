@@ -22,17 +22,9 @@ final class Columns {
 
   /** Returns the declared columns, and if there may be others, one of each other field's type. */
   static TableSchema of(StaticTable table, @Nullable Schema fields) {
-    return table.isStrict() || fields == null ? table.schema() : adding(fields, table.schema());
-  }
-
-  private static TableSchema adding(Schema fields, TableSchema declared) {
-    List<Column> columns = new ArrayList<>(declared.columns());
-    for (Schema.Field field : fields.getFields()) {
-      if (declared.indexOf(field.getName()) < 0) {
-        columns.add(new Column(field.getName(), typeOf(field), null, null, null, null));
-      }
-    }
-    return new TableSchema(columns);
+    return table.isStrict() || fields == null
+        ? table.schema()
+        : table.schema().withMissing(fields.getFieldNames(), name -> typeOf(fields.getField(name)));
   }
 
   /** Returns the columns of the first table, and adds to a list what is wrong with any of them. */

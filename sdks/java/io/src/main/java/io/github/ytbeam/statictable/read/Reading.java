@@ -15,7 +15,6 @@ import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.Impulse;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -36,18 +35,15 @@ public record Reading(List<Source> sources, Ranges ranges, @Nullable Watching wa
     implements Serializable {
 
   public PCollection<Row> expand(PBegin begin, ReadCheck check) {
-    AtomicReference<@Nullable TableSchema> found = new AtomicReference<>();
-    Schema schema =
-        check.schemaOf(
+    ReadCheck.Found found =
+        check.run(
             sources,
             NodeClient::new,
-            (clients, problems) -> {
-              found.set(inspect(clients, check.projection(), problems));
-              return found.get();
-            });
+            (clients, problems) -> inspect(clients, check.projection(), problems));
+    Schema schema = found.schema();
     LaunchTypes types =
         check.projection().schema() == null
-            ? LaunchTypes.of(requireNonNull(found.get()), schema)
+            ? LaunchTypes.of(requireNonNull(found.columns()), schema)
             : LaunchTypes.ANY;
     FlinkOptions.of(begin.getPipeline().getOptions())
         .ifPresent(FlinkOptions::finishBundlesBeforeCheckpoints);

@@ -50,7 +50,7 @@ final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, L
     Optional<Total> earlier =
         worker()
             .runInTransaction(
-                "commit to " + spec.path(), transaction -> commit(transaction, chunks));
+                "commit to " + spec.path(), transaction -> commit(transaction, chunks, total));
     if (earlier.isPresent()) {
       settleRepeat(earlier.get(), total);
     }
@@ -59,7 +59,7 @@ final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, L
   }
 
   /** Returns the rows that the run has added before, if it has, and then commits nothing. */
-  private Optional<Total> commit(MasterTransaction transaction, List<Chunk> chunks)
+  private Optional<Total> commit(MasterTransaction transaction, List<Chunk> chunks, Total total)
       throws IOException, InterruptedException {
     String table = spec.path();
     if (StaticTable.find(transaction.calls(), table).isEmpty()) {
@@ -76,9 +76,7 @@ final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, L
       transaction.calls().write(table, new byte[0]);
     }
     Staging.concatenate(transaction, chunks, table);
-    transaction
-        .calls()
-        .setAttribute(table, Runs.ATTRIBUTE, runs.plus(run(), Chunk.total(chunks)).toYson());
+    transaction.calls().setAttribute(table, Runs.ATTRIBUTE, runs.plus(run(), total).toYson());
     staging().remove(transaction.calls());
     transaction.commit();
     return Optional.empty();

@@ -7,7 +7,6 @@ import io.github.ytbeam.batch.Mode;
 import io.github.ytbeam.batch.SchemaCheck;
 import io.github.ytbeam.client.StaticTables;
 import io.github.ytbeam.protocol.error.YtException;
-import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.ColumnType.OptionalType;
 import io.github.ytbeam.protocol.schema.SimpleType;
 import io.github.ytbeam.protocol.schema.TableSchema;
@@ -56,16 +55,10 @@ record Layout(Map<String, Yson> attributes) {
   TableSchema columnsFor(WriteSpec spec) {
     Yson schema = requireNonNull(attributes.get(SCHEMA));
     TableSchema declared = TableSchema.parse(schema);
-    if (StaticTable.isStrict(schema)) {
-      return declared;
-    }
-    List<Column> columns = new ArrayList<>(declared.columns());
-    for (String name : spec.fields().getFieldNames()) {
-      if (declared.indexOf(name) < 0) {
-        columns.add(new Column(name, new OptionalType(SimpleType.YSON), null, null, null, null));
-      }
-    }
-    return new TableSchema(columns);
+    return StaticTable.isStrict(schema)
+        ? declared
+        : declared.withMissing(
+            spec.fields().getFieldNames(), name -> new OptionalType(SimpleType.YSON));
   }
 
   /** Returns each reason why the elements cannot be written in this layout, with its remedy. */

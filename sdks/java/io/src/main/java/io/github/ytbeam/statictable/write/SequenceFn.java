@@ -51,7 +51,7 @@ final class SequenceFn extends WorkerFn<KV<Integer, PackedRows>, KV<String, Long
   private static final long MAX_IDLE_MILLIS = 60_000;
 
   private final Destination.Periodic schedule;
-  private final LaunchId run;
+  private final LaunchId launch;
   private transient @Nullable Layout layout;
 
   @StateId(TIMELINE)
@@ -69,10 +69,10 @@ final class SequenceFn extends WorkerFn<KV<Integer, PackedRows>, KV<String, Long
   @SuppressWarnings("unused")
   private final TimerSpec checkSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
 
-  SequenceFn(WriteSpec spec, Destination.Periodic schedule, LaunchId run) {
+  SequenceFn(WriteSpec spec, Destination.Periodic schedule, LaunchId launch) {
     super(spec);
     this.schedule = schedule;
-    this.run = run;
+    this.launch = launch;
   }
 
   @ProcessElement
@@ -85,7 +85,7 @@ final class SequenceFn extends WorkerFn<KV<Integer, PackedRows>, KV<String, Long
       throws IOException, InterruptedException, BadRowException {
     Timeline timeline = timelineState.read();
     if (timeline == null) {
-      timeline = sequence().begin(run.get());
+      timeline = sequence().begin(launch.get());
       arm(timer, timeline);
     }
     PackedRows rows = element.getValue();

@@ -20,15 +20,15 @@ final class StageFn extends WorkerFn<PackedRows, KV<Integer, Chunk>> {
   private static final long serialVersionUID = 1L;
 
   private final Destination destination;
-  private final LaunchId run;
+  private final LaunchId launch;
   private transient @Nullable Layout layout;
   private transient List<PackedRows> buffer;
   private transient long bufferedBytes;
 
-  StageFn(WriteSpec spec, Destination destination, LaunchId run) {
+  StageFn(WriteSpec spec, Destination destination, LaunchId launch) {
     super(spec);
     this.destination = destination;
-    this.run = run;
+    this.launch = launch;
   }
 
   @StartBundle
@@ -63,7 +63,7 @@ final class StageFn extends WorkerFn<PackedRows, KV<Integer, Chunk>> {
     if (layout == null) {
       layout = worker().layout(destination);
     }
-    new Staging(worker(), run.get(), Staging.LIFE)
+    new Staging(worker(), launch.get(), Staging.LIFE)
         .write(buffer, layout, badRows)
         .forEach(chunk -> chunks.accept(KV.of(0, chunk)));
     buffer.clear();

@@ -47,7 +47,7 @@ public final class WriteStages<T>
   private final Destination destination;
   private final boolean validation;
   private final transient @Nullable ErrorHandler<BadRecord, ?> errorHandler;
-  private final LaunchId run = new LaunchId();
+  private final LaunchId launch = new LaunchId();
 
   public WriteStages(
       WriteSpec spec,
@@ -87,7 +87,7 @@ public final class WriteStages<T>
   @Override
   public void validate(@Nullable PipelineOptions options) {
     WriteCheck.run(spec, destination, requireNonNull(options), validation);
-    run.draw();
+    launch.draw();
   }
 
   private PCollection<KV<String, Long>> toTable(
@@ -96,7 +96,7 @@ public final class WriteStages<T>
     PCollectionTuple staged =
         rows.apply(
             "Stage",
-            ParDo.of(new StageFn(spec, table, run))
+            ParDo.of(new StageFn(spec, table, launch))
                 .withOutputTags(StageFn.CHUNKS, TupleTagList.of(WorkerFn.BAD_ROWS)));
     PCollection<KV<Integer, Chunk>> seed =
         rows.getPipeline()
@@ -112,7 +112,7 @@ public final class WriteStages<T>
         .and(seed)
         .apply("Flatten", Flatten.pCollections())
         .apply("AwaitAll", GroupByKey.create())
-        .apply("Commit", ParDo.of(new CommitFn(spec, table, run)));
+        .apply("Commit", ParDo.of(new CommitFn(spec, table, launch)));
   }
 
   private PCollection<KV<String, Long>> toSequence(
@@ -132,7 +132,7 @@ public final class WriteStages<T>
             .apply("OneKey", WithKeys.of(0))
             .apply(
                 "Sequence",
-                ParDo.of(new SequenceFn(spec, schedule, run))
+                ParDo.of(new SequenceFn(spec, schedule, launch))
                     .withOutputTags(
                         SequenceFn.TABLES,
                         TupleTagList.of(WorkerFn.BAD_ROWS).and(SequenceFn.SEALS)));

@@ -2,9 +2,11 @@ package io.github.ytbeam.protocol.schema;
 
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The columns of a table. Key columns come first. */
@@ -50,6 +52,17 @@ public final class TableSchema {
   /** Returns a column's position, or -1 if there is none of that name. */
   public int indexOf(String name) {
     return indexes.getOrDefault(name, -1);
+  }
+
+  /** Returns this schema with a plain column for each of these names that it lacks. */
+  public TableSchema withMissing(List<String> names, Function<String, ColumnType> typeOf) {
+    List<Column> all = new ArrayList<>(columns);
+    for (String name : names) {
+      if (indexOf(name) < 0) {
+        all.add(new Column(name, typeOf.apply(name), null, null, null, null));
+      }
+    }
+    return new TableSchema(all);
   }
 
   @Override
