@@ -12,6 +12,7 @@ import static org.hamcrest.Matchers.hasItems;
 import static org.hamcrest.Matchers.startsWith;
 import static org.junit.Assert.assertEquals;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.github.ytbeam.emulator.YtFault;
@@ -133,6 +134,44 @@ public class StaticWriteTest extends StaticTest {
     assertThat(failure(), containsString("The run may has already committed 20 rows"));
     assertOnly(range(0, 20));
     assertEquals(revision, attribute(TABLE, "content_revision"));
+  }
+
+  @Test
+  public void aRepeatOfARunWhoseRowsWereReplacedFails() {
+    items(numbers(2)).apply(replace().withRunId("may"));
+    run();
+    items(numbers(0)).apply(append().withRunId("june"));
+    run();
+    items(numbers(2)).apply(replace().withRunId("may"));
+    run();
+    items(numbers(1)).apply(replace().withRunId("july"));
+    run();
+
+    items(numbers(2)).apply(replace().withRunId("may"));
+    assertThat(failure(), containsString("the run july has replaced its rows"));
+    assertOnly(range(0, 1));
+  }
+
+  @Test
+  public void aRepeatMayHaveItsMapsInAnotherOrder() {
+    Schema schema =
+        Schema.builder()
+            .addMapField("tags", Schema.FieldType.STRING, Schema.FieldType.INT64)
+            .build();
+    for (Map<String, Long> tags :
+        List.of(ImmutableMap.of("Aa", 1L, "BB", 2L), ImmutableMap.of("BB", 2L, "Aa", 1L))) {
+      // The keys have one hash code, so their order survives a coder's HashMap.
+      PCollection<Row> rows =
+          numbers(1)
+              .apply(
+                  MapElements.into(TypeDescriptors.rows())
+                      .via(any -> Row.withSchema(schema).attachValues(tags)))
+              .setRowSchema(schema);
+      rows.apply(append().withRunId("may"));
+      run();
+    }
+
+    assertEquals(1, emulator.readTable(TABLE).size());
   }
 
   @Test

@@ -47,19 +47,19 @@ final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, L
     List<Chunk> chunks =
         Streams.stream(group.getValue()).filter(each -> each.total().rows() > 0).toList();
     Total total = Chunk.total(chunks);
-    Optional<Total> earlier =
+    Optional<Runs> repeated =
         worker()
             .runInTransaction(
                 "commit to " + spec.path(), transaction -> commit(transaction, chunks, total));
-    if (earlier.isPresent()) {
-      settleRepeat(earlier.get(), total);
+    if (repeated.isPresent()) {
+      settleRepeat(repeated.get(), total);
     }
     worker().countWritten(total.rows());
     out.output(KV.of(spec.path(), total.rows()));
   }
 
-  /** Returns the rows that the run has added before, if it has, and then commits nothing. */
-  private Optional<Total> commit(MasterTransaction transaction, List<Chunk> chunks, Total total)
+  /** Returns the table's runs if this one is among them, and then commits nothing. */
+  private Optional<Runs> commit(MasterTransaction transaction, List<Chunk> chunks, Total total)
       throws IOException, InterruptedException {
     String table = spec.path();
     if (StaticTable.find(transaction.calls(), table).isEmpty()) {
@@ -67,23 +67,27 @@ final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, L
     }
     transaction.calls().lockExclusively(table);
     Runs runs = Runs.parse(transaction.calls().findAttribute(table, Runs.ATTRIBUTE));
-    Optional<Total> earlier = runs.totalOf(run());
-    if (earlier.isPresent()) {
+    if (runs.totalOf(run()).isPresent()) {
       // Even the commit of a bare lock would raise the table's revision, and alarm a watcher.
-      return earlier;
+      return Optional.of(runs);
     }
     if (!destination.append()) {
       transaction.calls().write(table, new byte[0]);
     }
     Staging.concatenate(transaction, chunks, table);
-    transaction.calls().setAttribute(table, Runs.ATTRIBUTE, runs.plus(run(), total).toYson());
+    transaction
+        .calls()
+        .setAttribute(
+            table,
+            Runs.ATTRIBUTE,
+            runs.plus(new Runs.Run(run(), total, destination.append())).toYson());
     staging().remove(transaction.calls());
     transaction.commit();
     return Optional.empty();
   }
 
-  /** To succeed with other rows would tell the steps that wait that these rows are written. */
-  private void settleRepeat(Total earlier, Total present) throws IOException, InterruptedException {
+  /** To succeed would tell the steps that wait that the table has these rows, so it must. */
+  private void settleRepeat(Runs runs, Total present) throws IOException, InterruptedException {
     worker()
         .run(
             "remove the temporary tables of " + spec.path(),
@@ -91,6 +95,14 @@ final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, L
               staging().remove(calls);
               return true;
             });
+    Optional<String> replacer = runs.replacerOf(run());
+    checkState(
+        replacer.isEmpty(),
+        "The run %s has already committed to %s, and the run %s has replaced its rows since. To write them again, use a new run id",
+        run(),
+        spec.path(),
+        replacer.orElse(""));
+    Total earlier = runs.totalOf(run()).orElseThrow();
     checkState(
         earlier.equals(present),
         "The run %s has already committed %s rows to %s, and now has %s rows that are not the same. The table keeps the earlier ones. A repeated run needs the same input, and other input a new run",

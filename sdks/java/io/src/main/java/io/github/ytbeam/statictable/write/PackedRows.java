@@ -4,6 +4,7 @@ import com.google.common.primitives.Bytes;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
 import io.github.ytbeam.protocol.yson.YsonParser;
+import io.github.ytbeam.rows.EntryOrder;
 import io.github.ytbeam.stored.YsonCoder;
 import java.util.List;
 
@@ -19,7 +20,12 @@ final class PackedRows {
 
   static PackedRows of(Yson row) {
     byte[] encoded = YsonBinary.writeFragment(List.of(row));
-    return new PackedRows(Total.ofRow(encoded), encoded);
+    // No types are at hand where a refused chunk is split, so any list of pairs counts as a dict.
+    byte[] digested =
+        row.asMap().values().stream().anyMatch(EntryOrder::canMatter)
+            ? YsonBinary.write(EntryOrder.sorted(row, /* pairsAreDicts= */ true))
+            : encoded;
+    return new PackedRows(Total.ofRow(digested), encoded);
   }
 
   static PackedRows join(List<PackedRows> parts) {

@@ -13,13 +13,19 @@ record Runs(List<Runs.Run> runs) {
   // A run is forgotten once this many others have committed while it was restarting.
   private static final int KEPT = 256;
 
-  record Run(String id, Total total) {}
+  /** One run, which has either appended its rows or replaced those of all before it. */
+  record Run(String id, Total total, boolean appended) {}
 
   static Runs parse(Optional<Yson> attribute) {
     return new Runs(
         attribute.stream()
             .flatMap(stored -> Versioned.read(stored, ATTRIBUTE).get("runs").asList().stream())
-            .map(run -> new Run(run.get("id").asString(), Total.parse(run)))
+            .map(
+                run ->
+                    new Run(
+                        run.get("id").asString(),
+                        Total.parse(run),
+                        run.get("appended").asBoolean()))
             .toList());
   }
 
@@ -27,16 +33,34 @@ record Runs(List<Runs.Run> runs) {
     return runs.stream().filter(run -> run.id().equals(id)).map(Run::total).findFirst();
   }
 
-  Runs plus(String id, Total total) {
+  /** Returns a later run that has removed the rows of this one. */
+  Optional<String> replacerOf(String id) {
+    return runs.stream()
+        .dropWhile(run -> !run.id().equals(id))
+        .skip(1)
+        .filter(run -> !run.appended())
+        .map(Run::id)
+        .findFirst();
+  }
+
+  Runs plus(Run run) {
     List<Run> kept =
         new ArrayList<>(runs.subList(Math.max(0, runs.size() + 1 - KEPT), runs.size()));
-    kept.add(new Run(id, total));
+    kept.add(run);
     return new Runs(kept);
   }
 
   Yson toYson() {
     return Versioned.EMPTY.with(
         "runs",
-        Yson.of(runs.stream().map(run -> run.total.toYson().with("id", Yson.of(run.id))).toList()));
+        Yson.of(
+            runs.stream()
+                .map(
+                    run ->
+                        run.total
+                            .toYson()
+                            .with("id", Yson.of(run.id))
+                            .with("appended", Yson.of(run.appended)))
+                .toList()));
   }
 }

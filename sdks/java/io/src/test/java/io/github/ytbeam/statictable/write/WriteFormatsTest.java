@@ -29,6 +29,9 @@ public class WriteFormatsTest {
   @Test
   public void packedRows() throws IOException {
     PackedRows rows = PackedRows.of(YsonParser.parse("{a=1}"));
+    assertEquals(
+        2145593759160105584L,
+        PackedRows.of(YsonParser.parse("{a={y=1;x=[[2;0];[1;0]]}}")).total().digest());
     String stored = "{rows=1;digest=-6536648671265940383;fragment=\"{\\1\\2a=\\2\\2;};\"}";
 
     assertEquals(
@@ -69,8 +72,8 @@ public class WriteFormatsTest {
         YsonParser.parse(
             "{version=1;seal=s2;end=2000;"
                 + "ending={run=r;after=s1;total={rows=5;digest=-7};tables=[{start=1000;rows=5}]}}");
-    Runs runs = Runs.parse(Optional.empty()).plus("r", new Total(5, 9));
-    Yson storedRuns = YsonParser.parse("{version=1;runs=[{rows=5;digest=9;id=r}]}");
+    Runs runs = Runs.parse(Optional.empty()).plus(new Runs.Run("r", new Total(5, 9), true));
+    Yson storedRuns = YsonParser.parse("{version=1;runs=[{rows=5;digest=9;id=r;appended=%true}]}");
 
     assertEquals(stored, progress.toYson());
     assertEquals(progress, Progress.parse(stored));
