@@ -8,6 +8,9 @@ import io.github.ytbeam.it.harness.SinkTest;
 import io.github.ytbeam.queue.YtQueueRead;
 import java.util.List;
 import java.util.Map;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 import org.joda.time.Instant;
 
@@ -17,6 +20,7 @@ abstract class QueueFixture extends SinkTest {
   static final Instant T = Instant.ofEpochSecond(Instant.now().getMillis() / 1000 - 600);
 
   final YtQueueRead events = Events.read(connection);
+  final YtQueueRead consuming = events.withConsumer(Events.CONSUMER).asFinite();
 
   QueueFixture(Mode mode) {
     super(mode);
@@ -58,6 +62,10 @@ abstract class QueueFixture extends SinkTest {
     Collector<Row> seen = Collector.of(pipeline.apply(read.asFinite()));
     run();
     return seen.values();
+  }
+
+  static PTransform<PBegin, PCollection<Row>> advancing(YtQueueRead read) {
+    return read.advancingAfter(rows -> rows);
   }
 
   /** Waits for as many rows as some ranges have, and checks that they are those. */

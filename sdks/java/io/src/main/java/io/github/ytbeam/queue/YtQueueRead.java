@@ -12,6 +12,7 @@ import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.queue.read.QueueRead;
 import io.github.ytbeam.queue.read.Start;
 import io.github.ytbeam.runners.LaunchId;
+import io.github.ytbeam.runners.RunIds;
 import io.github.ytbeam.source.ReadOptions;
 import io.github.ytbeam.source.Source;
 import java.util.Objects;
@@ -109,11 +110,21 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
   }
 
   /**
+   * Names the run of a read with {@link #advancingAfter}; give its sinks the same id. A repeat of
+   * the latest run has the same rows, even if it had finished, and no other run starts while it is
+   * unfinished. By default each launch is a new run.
+   */
+  public YtQueueRead withRunId(String runId) {
+    RunIds.check(runId);
+    return toBuilder().setRunId(runId).build();
+  }
+
+  /**
    * Does some work on the rows of a finite read, and advances its consumer when that is done. Until
    * then, every new run reads the same rows again. Call this last.
    *
-   * @param work applies transforms to the rows, and returns an output that ends only when all are
-   *     done, such as a sink's commits
+   * @param work applies transforms to the rows, and returns an output to which each of them leads,
+   *     such as a sink's commits or a {@code Flatten} of several; the launch refuses any other
    * @return a transform with that output; the consumer does not wait for what is applied to it
    */
   public <T> PTransform<PBegin, PCollection<T>> advancingAfter(
@@ -156,6 +167,7 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
     checkArgument(
         !finite() || consumer() == null,
         "A finite read with a consumer needs advancingAfter(): a batch job has no checkpoint after which the consumer could advance");
+    checkArgument(runId() == null, "withRunId() needs advancingAfter()");
     PipelineOptions pipeline = begin.getPipeline().getOptions();
     return resolve(pipeline, new LaunchId()).expand(begin, options().check(pipeline));
   }
@@ -166,6 +178,7 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
     builder
         .addIfNotNull(DisplayData.item("queue", Objects.toString(queue(), null)))
         .addIfNotNull(DisplayData.item("consumer", Objects.toString(consumer(), null)))
+        .addIfNotNull(DisplayData.item("runId", runId()))
         .add(DisplayData.item("start", effectiveStart().toString()))
         .addIfNotDefault(DisplayData.item("partitions", partitions().toString()), "[]")
         .add(DisplayData.item("finite", finite()))
@@ -192,6 +205,7 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
     return new QueueRead(
         UUID.randomUUID().toString(),
         launch,
+        runId(),
         source,
         consumer == null ? null : consumer.path(),
         effectiveStart(),
@@ -215,6 +229,8 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
 
   abstract @Nullable Start start();
 
+  abstract @Nullable String runId();
+
   abstract ImmutableRangeSet<Integer> partitions();
 
   abstract boolean finite();
@@ -236,6 +252,8 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
     abstract Builder setConsumer(RichPath consumer);
 
     abstract Builder setStart(Start start);
+
+    abstract Builder setRunId(String runId);
 
     abstract Builder setPartitions(ImmutableRangeSet<Integer> partitions);
 

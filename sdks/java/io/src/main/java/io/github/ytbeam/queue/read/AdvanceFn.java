@@ -38,6 +38,7 @@ final class AdvanceFn extends DoFn<KV<Integer, Iterable<Cursor>>, Void> {
             new QueueConsumer(yt, consumer, queue.path()).advanceAll(ends);
             return true;
           });
+      new PinnedRows(read, client, queue).finish();
     }
   }
 }

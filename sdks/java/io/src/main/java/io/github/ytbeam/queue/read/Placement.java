@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,34 +26,28 @@ record Placement(QueueRead read, QueueClient client, QueueState queue, Start sta
             });
     Map<Integer, Long> offsets = consumed();
     List<Queues.Extent> extents = client.ask(yt -> yt.queues().extents(queue.pathById(), tablets));
-    Map<Integer, Long> present = new TreeMap<>();
-    for (int i = 0; i < tablets.size(); i++) {
-      present.put(tablets.get(i), extents.get(i).end());
-    }
-    PinnedEnds.Pin pin = pinned(new PinnedEnds.Pin(read.launch().get(), offsets, present));
     LOG.info("Reading tablets {} of {} from {}", tablets, queue.path(), start);
 
     List<Cursor> cursors = new ArrayList<>();
     for (int i = 0; i < tablets.size(); i++) {
       int tablet = tablets.get(i);
-      Long end = pin.ends().get(tablet);
-      if (end == null) {
-        continue; // It came after the ends were pinned.
-      }
+      long end = extents.get(i).end();
       Cursor.Builder cursor = ofAdded(tablet).toBuilder();
       if (start.kind() == Start.Kind.LATEST) {
         cursor.offset(end);
-      } else if (start.kind() == Start.Kind.CONSUMER && !pin.consumed().isEmpty()) {
+      } else if (start.kind() == Start.Kind.CONSUMER && !offsets.isEmpty()) {
         // A tablet without an offset was empty or missing until now, so none of its rows may be
         // missed.
-        cursor.offset(pin.consumed().getOrDefault(tablet, 0L));
+        cursor.offset(offsets.getOrDefault(tablet, 0L));
       } else {
         cursor.offset(Math.min(extents.get(i).trimmed(), end)).startsBy(end);
       }
       long from = cursor.build().offset();
       cursors.add(cursor.end(read.finite() ? Math.max(from, end) : Cursor.ENDLESS).build());
     }
-    return cursors;
+    return read.finite() && read.consumer() != null
+        ? new PinnedRows(read, client, queue).resolve(cursors, offsets)
+        : cursors;
   }
 
   /** For a tablet that came later, none of whose rows may be missed. */
@@ -78,14 +71,5 @@ record Placement(QueueRead read, QueueClient client, QueueState queue, Start sta
                 tablet,
                 queue.path()));
     return offsets;
-  }
-
-  private PinnedEnds.Pin pinned(PinnedEnds.Pin present) throws IOException, InterruptedException {
-    String consumer = read.consumer();
-    return consumer == null || !read.finite()
-        ? present
-        : client.ask(
-            "note the ends of the read on " + consumer,
-            yt -> PinnedEnds.of(yt, consumer, queue, read.partitions()).resolve(present));
   }
 }

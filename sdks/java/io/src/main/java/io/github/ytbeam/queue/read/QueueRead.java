@@ -1,5 +1,7 @@
 package io.github.ytbeam.queue.read;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.ImmutableRangeSet;
 import io.github.ytbeam.runners.LaunchId;
 import io.github.ytbeam.source.ReadCheck;
@@ -29,11 +31,13 @@ import org.jspecify.annotations.Nullable;
  * One read of a queue, and its stages. Their names are a stored format.
  *
  * @param id tells this read from others in the same JVM
+ * @param runId the user's name for the run, in place of the launch's
  * @param partitions the tablets to read
  */
 public record QueueRead(
     String id,
     LaunchId launch,
+    @Nullable String runId,
     Source source,
     @Nullable String consumer,
     Start start,
@@ -53,13 +57,17 @@ public record QueueRead(
   public <T> PCollection<T> expand(
       PBegin begin, ReadCheck check, Function<PCollection<Row>, PCollection<T>> work) {
     PCollection<Cursor> partitions = partitions(begin);
-    PCollection<T> done = work.apply(rowsOf(partitions, check));
+    PCollection<T> done = rowsOf(partitions, check).apply("Work", new AwaitedWork<>(work));
     PCollection<KV<Integer, Iterable<Cursor>>> ends =
         partitions.apply("Key", WithKeys.of(0)).apply("Gather", GroupByKey.create());
     ends.apply("AwaitWork", Wait.on(inGlobalWindow(done)))
         .setCoder(ends.getCoder())
         .apply("AdvanceConsumer", ParDo.of(new AdvanceFn(this)));
     return done;
+  }
+
+  String run() {
+    return requireNonNullElse(runId, launch.get());
   }
 
   private PCollection<Cursor> partitions(PBegin begin) {

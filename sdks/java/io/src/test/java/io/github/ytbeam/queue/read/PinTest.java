@@ -7,15 +7,18 @@ import io.github.ytbeam.protocol.yson.YsonParser;
 import java.util.Map;
 import org.junit.Test;
 
-public class PinnedEndsTest {
+public class PinTest {
   /** A change here needs a new version, and a way from the old. */
   @Test
   public void theStoredFormat() {
-    PinnedEnds.Pin pin = new PinnedEnds.Pin("l", Map.of(0, 5L), Map.of(0, 9L, 1, 0L));
+    Pin pin =
+        new Pin("r", true, false, Map.of(0, 5L), 7, Map.of(0, 6L, 1, 0L), Map.of(0, 9L, 1, 0L));
     Yson stored =
-        YsonParser.parse("{version=1;launch=l;consumed={\"0\"=5};ends={\"0\"=9;\"1\"=0}}");
+        YsonParser.parse(
+            "{version=1;run=r;named=%true;finished=%false;consumed={\"0\"=5};not_before=7;"
+                + "starts={\"0\"=6;\"1\"=0};ends={\"0\"=9;\"1\"=0}}");
 
     assertEquals(stored, pin.toYson());
-    assertEquals(pin, PinnedEnds.Pin.parse(stored));
+    assertEquals(pin, Pin.parse(stored));
   }
 }

@@ -1,0 +1,405 @@
+package io.github.ytbeam.it.queue;
+
+import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.both;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.greaterThan;
+import static org.hamcrest.Matchers.lessThan;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+
+import io.github.ytbeam.DeliveryGuarantee;
+import io.github.ytbeam.emulator.YtFault;
+import io.github.ytbeam.it.harness.Collector;
+import io.github.ytbeam.it.harness.Mode;
+import io.github.ytbeam.queue.YtQueueCommit;
+import io.github.ytbeam.queue.YtQueueIO;
+import io.github.ytbeam.queue.YtQueueRead;
+import io.github.ytbeam.queue.YtQueueWrite;
+import io.github.ytbeam.statictable.YtStaticTableIO;
+import io.github.ytbeam.statictable.YtStaticWrite;
+import io.github.ytbeam.statictable.YtWrittenTable;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.beam.runners.flink.FlinkPipelineOptions;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.Count;
+import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ToString;
+import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
+import org.junit.Test;
+
+/** Finite reads that go on from their consumer, one run after another. */
+public class FiniteRunsTest extends QueueFixture {
+  private static final String ARCHIVE = "//tmp/archive";
+
+  public FiniteRunsTest() {
+    super(Mode.DIRECT_BATCH);
+    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+  }
+
+  @Test
+  public void aConsumerLetsEachRunGoOnFromTheLast() {
+    add(0, 0, 10);
+    add(1, 10, 30);
+    emulator.trimRows(Events.PATH, 0, 3);
+    YtFault.Handle lost = emulator.inject(YtFault.loseReply().times(1));
+    Events.assertRead(consume(consuming), 3, 30);
+    assertEquals(Map.of(0, 10L, 1, 20L, 2, 0L, 3, 0L), offsets());
+    assertEquals(1, lost.hits());
+
+    add(1, 30, 35);
+    Events.assertRead(consume(consuming), 30, 35);
+    Events.assertRead(consume(consuming));
+
+    add(1, 35, 40);
+    setOffset(1, 28);
+    Events.assertRead(consume(consuming.startingAtEarliest().withPartitions(1, 2)), 10, 40);
+    assertEquals(Map.of(0, 10L, 1, 30L, 2, 0L, 3, 0L), offsets());
+  }
+
+  @Test
+  public void aFailedRunLeavesTheConsumerAndIsFinishedExactlyThoughTheQueueGrows() {
+    emulator.createQueue("//tmp/copy", Events.QUEUE_SCHEMA, 1);
+    YtQueueWrite<Row> copy =
+        YtQueueIO.<Row>write()
+            .withConnection(connection)
+            .to("//tmp/copy")
+            .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+            .withMaxRetryDuration(Duration.ZERO);
+    Function<String, PTransform<PBegin, PCollection<YtQueueCommit>>> job =
+        runId -> consuming.advancingAfter(rows -> rows.apply(copy.withRunId(runId)).getCommits());
+    add(0, 0, 200);
+
+    pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
+    pipeline.apply(job.apply("first"));
+    emulator.inject(YtFault.refuseRow("//tmp/copy", row -> true, 105).skip(5).times(1));
+    failure();
+    assertThat(emulator.readTable("//tmp/copy").size(), both(greaterThan(0)).and(lessThan(200)));
+    assertEquals(Map.of(), offsets());
+
+    emulator.reshardTable(Events.PATH, 5);
+    add(0, 200, 210);
+    add(4, 210, 220);
+    for (String runId : List.of("first", "second")) {
+      pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
+      pipeline.apply(job.apply(runId));
+      run();
+      assertEquals(Events.numbers(0, runId.equals("first") ? 200 : 220), numbersIn("//tmp/copy"));
+    }
+    assertEquals(Map.of(0, 210L, 1, 0L, 2, 0L, 3, 0L, 4, 10L), offsets());
+  }
+
+  @Test
+  public void aReshardDownBetweenRunsFailsTheNext() {
+    add(3, 0, 10);
+    consume(consuming);
+    emulator.reshardTable(Events.PATH, 2);
+    pipeline.apply(advancing(consuming));
+    assertThat(failure(), containsString("has read tablet 3"));
+  }
+
+  @Test
+  public void theEndsOfAFailedRunDoNotOutliveAReshardDown() {
+    add(3, 0, 10);
+    failWhileReading(consuming);
+    emulator.reshardTable(Events.PATH, 2);
+
+    Events.assertRead(consume(consuming), 0, 10);
+    add(0, 10, 20);
+    Events.assertRead(consume(consuming), 10, 20);
+  }
+
+  @Test
+  public void aJobThatRestartsAfterTheAdvanceHasTheSameRows() throws Exception {
+    add(0, 0, 100);
+    FlinkPipelineOptions options = Mode.FLINK_BATCH.flinkOptions();
+    options.setStreaming(true);
+    options.setNumberOfExecutionRetries(1);
+    options.setExecutionRetryDelay(100L);
+    pipeline = Pipeline.create(options);
+    pipeline.apply(archiving(archive()));
+    YtFault.Handle pull = emulator.inject(YtFault.hang().on("pull_queue").times(1));
+    Future<?> job = start();
+    pull.awaitHits(1, PATIENCE);
+    add(0, 100, 150);
+    // The first commit is the table's.
+    YtFault.Handle advance =
+        emulator.inject(YtFault.loseReply().on("commit_transaction").skip(1).times(1));
+    pull.close();
+    job.get();
+
+    assertEquals(1, advance.hits());
+    assertArchivedAndConsumed(100);
+
+    pipeline = newPipeline();
+    pipeline.apply(archiving(archive()));
+    run();
+    assertArchivedAndConsumed(150);
+  }
+
+  @Test
+  public void aRunThatCommittedItsTableButDidNotAdvanceIsFinishedByItsId() {
+    add(0, 0, 100);
+    emulator.inject(YtFault.refuseRow(Events.CONSUMER, row -> true, 1).times(1));
+    pipeline.apply(archiving(archive().withRunId("monday")));
+    assertThat(failure(), containsString("advance the consumer " + Events.CONSUMER));
+    assertEquals(100, emulator.readTable(ARCHIVE).size());
+    add(0, 100, 150);
+
+    pipeline = newPipeline();
+    pipeline.apply(archiving(archive().withRunId("monday")));
+    run();
+    assertArchivedAndConsumed(100);
+
+    pipeline.apply(archiving(archive().withRunId("monday")));
+    assertThat(failure(), containsString("has already committed 100 rows"));
+    assertArchivedAndConsumed(100);
+
+    pipeline = newPipeline();
+    pipeline.apply(archiving(archive().withRunId("tuesday")));
+    run();
+    assertArchivedAndConsumed(150);
+  }
+
+  @Test
+  public void aPipelineThatIsRunTwiceGoesOn() {
+    add(0, 0, 10);
+    pipeline.apply(archiving(archive()));
+    pipeline.run().waitUntilFinish();
+    add(0, 10, 20);
+    run();
+
+    assertArchivedAndConsumed(20);
+  }
+
+  @Test
+  public void rowsTrimmedBeforeTheyWereReadFailTheJobUnlessAllowed() {
+    add(0, 0, 10);
+    add(1, 10, 20);
+    add(2, 20, 30);
+    setOffset(0, 2);
+    setOffset(1, 9);
+    emulator.trimRows(Events.PATH, 0, 6);
+    emulator.trimRows(Events.PATH, 1, 10);
+    emulator.trimRows(Events.PATH, 2, 1);
+
+    List<String> gaps = List.of("2 to 5", "9 to 9", "0 to 0");
+    for (int tablet = 0; tablet < gaps.size(); tablet++) {
+      pipeline.apply(advancing(consuming.withPartitions(tablet, tablet + 1)));
+      assertThat(
+          failure(),
+          containsString(
+              "Rows "
+                  + gaps.get(tablet)
+                  + " of tablet "
+                  + tablet
+                  + " of "
+                  + Events.PATH
+                  + " were trimmed"));
+      pipeline = newPipeline();
+    }
+
+    Collector<Row> seen = Collector.of(pipeline.apply(advancing(consuming.allowingGaps())));
+    assertEquals(6, counter(run(), "rows_trimmed"));
+    Events.assertRead(seen.values(), 6, 10, 21, 30);
+  }
+
+  @Test
+  public void aNamedRunCanBeRepeatedAfterItsAdvanceAndDelaysNoRows() {
+    add(0, 0, 100);
+    for (int launch = 0; launch < 2; launch++) {
+      pipeline.apply(archivingAs("monday"));
+      run();
+      assertArchivedAndConsumed(100);
+      add(0, 100 + 10 * launch, 110 + 10 * launch);
+    }
+
+    pipeline.apply(archivingAs("tuesday"));
+    run();
+    assertArchivedAndConsumed(120);
+  }
+
+  @Test
+  public void noOtherRunStartsWhileANamedOneIsUnfinished() {
+    add(0, 0, 100);
+    emulator.inject(YtFault.refuseRow(Events.CONSUMER, row -> true, 1).times(1));
+    pipeline.apply(archivingAs("monday"));
+    failure();
+
+    pipeline = newPipeline();
+    pipeline.apply(archivingAs("tuesday"));
+    assertThat(failure(), containsString("The run monday of " + Events.PATH + " has not finished"));
+
+    pipeline = newPipeline();
+    pipeline.apply(archivingAs("monday"));
+    run();
+    assertArchivedAndConsumed(100);
+  }
+
+  @Test
+  public void aNamedRunIsGivenUpAsItsMessageSays() {
+    add(0, 0, 10);
+    failWhileReading(consuming.withRunId("monday"));
+    add(0, 10, 20);
+    pipeline.apply(advancing(consuming));
+    Matcher remedy = Pattern.compile("yt remove (\\S+)").matcher(failure());
+    assertTrue(remedy.find());
+    emulator.execute("remove", "{path=\"" + remedy.group(1) + "\"}");
+
+    pipeline = newPipeline();
+    Events.assertRead(consume(consuming), 0, 20);
+  }
+
+  @Test
+  public void aFailedFirstRunKeepsItsStartAndNoticesATrim() {
+    add(0, 0, 10, -5);
+    add(0, 10, 20, 0);
+    add(0, 20, 25, -5);
+    add(0, 25, 30, 5);
+    failWhileReading(consuming.startingAt(T));
+    emulator.trimRows(Events.PATH, 0, 14);
+
+    pipeline.apply(advancing(consuming));
+    assertThat(failure(), containsString("Rows 10 to 13 of tablet 0"));
+    pipeline = newPipeline();
+    Events.assertRead(consume(consuming.allowingGaps()), 14, 20, 25, 30);
+  }
+
+  @Test
+  public void aMovedConsumerBeginsANewRun() {
+    add(0, 0, 10);
+    consume(consuming);
+    add(0, 10, 20);
+    consume(consuming);
+    add(0, 20, 30);
+    setOffset(0, 10);
+    failWhileReading(consuming);
+    add(0, 30, 40);
+    setOffset(0, 15);
+    Events.assertRead(consume(consuming), 15, 40);
+
+    add(0, 40, 50);
+    setOffset(0, 15);
+    Events.assertRead(consume(consuming), 15, 50);
+  }
+
+  @Test
+  public void aStepThatTheConsumerWouldNotWaitForIsRefused() {
+    assertRefusedAtLaunch(
+        () ->
+            pipeline.apply(
+                consuming.advancingAfter(
+                    rows -> {
+                      rows.apply("Forgotten", archive().to("//tmp/other"));
+                      return rows.apply(archive()).getTables();
+                    })),
+        "without waiting for [YtQueueRead/Work/Forgotten]");
+    assertRefusedAtLaunch(
+        () -> {
+          try (ErrorHandler.BadRecordErrorHandler<?> handler =
+              pipeline.registerBadRecordErrorHandler(new Collector<>())) {
+            pipeline.apply(archiving(archive().withErrorHandler(handler)));
+          }
+        },
+        "close every error handler inside advancingAfter()");
+  }
+
+  @Test
+  public void theConsumerWaitsForAllTheOutputsThatAreFlattened() {
+    add(0, 0, 100);
+    emulator.createQueue("//tmp/copy", Events.QUEUE_SCHEMA, 1);
+    YtQueueWrite<Row> copy =
+        YtQueueIO.<Row>write()
+            .withConnection(connection)
+            .to("//tmp/copy")
+            .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+            .withRunId("monday")
+            .withBackoffDuration(Duration.millis(10));
+    Function<YtQueueWrite<Row>, PTransform<PBegin, PCollection<String>>> job =
+        write -> consuming.withRunId("monday").advancingAfter(rows -> copyAndArchive(rows, write));
+
+    pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
+    pipeline.apply(job.apply(copy.withMaxRetryDuration(Duration.standardSeconds(2))));
+    try (YtFault.Handle refused =
+        emulator.inject(YtFault.refuseRow("//tmp/copy", row -> true, 105))) {
+      failure();
+      assertThat(refused.hits(), greaterThan(0));
+    }
+    assertEquals(Map.of(), offsets());
+
+    pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
+    pipeline.apply(job.apply(copy));
+    run();
+    assertArchivedAndConsumed(100);
+    assertEquals(Events.numbers(0, 100), numbersIn("//tmp/copy"));
+  }
+
+  private PCollection<String> copyAndArchive(PCollection<Row> rows, YtQueueWrite<Row> copy) {
+    ErrorHandler.BadRecordErrorHandler<PCollection<Long>> handler =
+        pipeline.registerBadRecordErrorHandler(Count.globally());
+    PCollection<YtQueueCommit> commits = rows.apply(copy.withErrorHandler(handler)).getCommits();
+    PCollection<YtWrittenTable> tables = rows.apply(archive().withRunId("monday")).getTables();
+    handler.close();
+    return PCollectionList.of(commits.apply("Commits", ToString.elements()))
+        .and(tables.apply("Tables", ToString.elements()))
+        .and(handler.getOutput().apply("BadRows", ToString.elements()))
+        .apply(Flatten.pCollections());
+  }
+
+  private void failWhileReading(YtQueueRead read) {
+    pipeline.apply(advancing(read.withMaxRetryDuration(Duration.ZERO)));
+    try (YtFault.Handle refused = emulator.inject(YtFault.refuse(1).on("pull_queue"))) {
+      failure();
+      assertThat(refused.hits(), greaterThan(0));
+    }
+    pipeline = newPipeline();
+  }
+
+  private PTransform<PBegin, PCollection<YtWrittenTable>> archivingAs(String runId) {
+    return consuming
+        .withRunId(runId)
+        .withMaxRetryDuration(Duration.ZERO)
+        .advancingAfter(rows -> rows.apply(archive().withRunId(runId)).getTables());
+  }
+
+  private List<Long> numbersIn(String table) {
+    return emulator.readTable(table).stream().map(row -> (Long) row.get("n")).sorted().toList();
+  }
+
+  private List<Row> consume(YtQueueRead read) {
+    Collector<Row> seen = Collector.of(pipeline.apply(advancing(read)));
+    run();
+    return seen.values();
+  }
+
+  private YtStaticWrite<Row> archive() {
+    return YtStaticTableIO.<Row>write()
+        .withConnection(connection)
+        .to(ARCHIVE)
+        .withWriteMode(YtStaticTableIO.WriteMode.APPEND);
+  }
+
+  /** Without retries, each fault of the read is a crash. */
+  private PTransform<PBegin, PCollection<YtWrittenTable>> archiving(YtStaticWrite<Row> write) {
+    return consuming
+        .withMaxRetryDuration(Duration.ZERO)
+        .advancingAfter(rows -> rows.apply(write).getTables());
+  }
+
+  private void assertArchivedAndConsumed(long rows) {
+    assertEquals(Events.numbers(0, rows), numbersIn(ARCHIVE));
+    assertEquals(Map.of(0, rows, 1, 0L, 2, 0L, 3, 0L), offsets());
+  }
+}
