@@ -153,6 +153,15 @@ public class StaticWriteTest extends StaticTest {
   }
 
   @Test
+  public void aRepeatInTheOtherModeFails() {
+    items(numbers(2)).apply(append().withRunId("may"));
+    run();
+
+    items(numbers(2)).apply(replace().withRunId("may"));
+    assertThat(failure(), containsString("in the other write mode"));
+  }
+
+  @Test
   public void aRepeatMayHaveItsMapsInAnotherOrder() {
     Schema schema =
         Schema.builder()

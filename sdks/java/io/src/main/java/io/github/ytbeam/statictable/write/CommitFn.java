@@ -67,7 +67,7 @@ final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, L
     }
     transaction.calls().lockExclusively(table);
     Runs runs = Runs.parse(transaction.calls().findAttribute(table, Runs.ATTRIBUTE));
-    if (runs.totalOf(run()).isPresent()) {
+    if (runs.find(run()).isPresent()) {
       // Even the commit of a bare lock would raise the table's revision, and alarm a watcher.
       return Optional.of(runs);
     }
@@ -102,12 +102,17 @@ final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, L
         run(),
         spec.path(),
         replacer.orElse(""));
-    Total earlier = runs.totalOf(run()).orElseThrow();
+    Runs.Run earlier = runs.find(run()).orElseThrow();
     checkState(
-        earlier.equals(present),
+        earlier.appended() == destination.append(),
+        "The run %s has already committed to %s in the other write mode. To write again, use a new run id",
+        run(),
+        spec.path());
+    checkState(
+        earlier.total().equals(present),
         "The run %s has already committed %s rows to %s, and now has %s rows that are not the same. The table keeps the earlier ones. A repeated run needs the same input, and other input a new run",
         run(),
-        earlier.rows(),
+        earlier.total().rows(),
         spec.path(),
         present.rows());
     LOG.info("The run {} has already committed its rows to {}", run(), spec.path());

@@ -29,8 +29,8 @@ record Runs(List<Runs.Run> runs) {
             .toList());
   }
 
-  Optional<Total> totalOf(String id) {
-    return runs.stream().filter(run -> run.id().equals(id)).map(Run::total).findFirst();
+  Optional<Run> find(String id) {
+    return runs.stream().filter(run -> run.id().equals(id)).findFirst();
   }
 
   /** Returns a later run that has removed the rows of this one. */
