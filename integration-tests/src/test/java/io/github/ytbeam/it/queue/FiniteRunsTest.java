@@ -9,16 +9,12 @@ import static org.hamcrest.Matchers.lessThan;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
-import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Collector;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.queue.YtQueueCommit;
-import io.github.ytbeam.queue.YtQueueIO;
 import io.github.ytbeam.queue.YtQueueRead;
 import io.github.ytbeam.queue.YtQueueWrite;
-import io.github.ytbeam.statictable.YtStaticTableIO;
-import io.github.ytbeam.statictable.YtStaticWrite;
 import io.github.ytbeam.statictable.YtWrittenTable;
 import java.util.List;
 import java.util.Map;
@@ -28,27 +24,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.transforms.Count;
-import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.PTransform;
-import org.apache.beam.sdk.transforms.ToString;
-import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.Row;
 import org.joda.time.Duration;
 import org.junit.Test;
 
 /** Finite reads that go on from their consumer, one run after another. */
-public class FiniteRunsTest extends QueueFixture {
-  private static final String ARCHIVE = "//tmp/archive";
-
-  public FiniteRunsTest() {
-    super(Mode.DIRECT_BATCH);
-    emulator.createConsumer(Events.CONSUMER, Events.PATH);
-  }
-
+public class FiniteRunsTest extends ConsumerFixture {
   @Test
   public void aConsumerLetsEachRunGoOnFromTheLast() {
     add(0, 0, 10);
@@ -71,22 +55,16 @@ public class FiniteRunsTest extends QueueFixture {
 
   @Test
   public void aFailedRunLeavesTheConsumerAndIsFinishedExactlyThoughTheQueueGrows() {
-    emulator.createQueue("//tmp/copy", Events.QUEUE_SCHEMA, 1);
-    YtQueueWrite<Row> copy =
-        YtQueueIO.<Row>write()
-            .withConnection(connection)
-            .to("//tmp/copy")
-            .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
-            .withMaxRetryDuration(Duration.ZERO);
+    YtQueueWrite<Row> copy = copy().withMaxRetryDuration(Duration.ZERO);
     Function<String, PTransform<PBegin, PCollection<YtQueueCommit>>> job =
         runId -> consuming.advancingAfter(rows -> rows.apply(copy.withRunId(runId)).getCommits());
     add(0, 0, 200);
 
     pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
     pipeline.apply(job.apply("first"));
-    emulator.inject(YtFault.refuseRow("//tmp/copy", row -> true, 105).skip(5).times(1));
+    emulator.inject(YtFault.refuseRow(COPY, row -> true, 105).skip(5).times(1));
     failure();
-    assertThat(emulator.readTable("//tmp/copy").size(), both(greaterThan(0)).and(lessThan(200)));
+    assertThat(emulator.readTable(COPY).size(), both(greaterThan(0)).and(lessThan(200)));
     assertEquals(Map.of(), offsets());
 
     emulator.reshardTable(Events.PATH, 5);
@@ -96,7 +74,7 @@ public class FiniteRunsTest extends QueueFixture {
       pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
       pipeline.apply(job.apply(runId));
       run();
-      assertEquals(Events.numbers(0, runId.equals("first") ? 200 : 220), numbersIn("//tmp/copy"));
+      assertEquals(Events.numbers(0, runId.equals("first") ? 200 : 220), numbersIn(COPY));
     }
     assertEquals(Map.of(0, 210L, 1, 0L, 2, 0L, 3, 0L, 4, 10L), offsets());
   }
@@ -249,6 +227,35 @@ public class FiniteRunsTest extends QueueFixture {
   }
 
   @Test
+  public void aNamedRunThatIsUnfinishedOutlivesAnotherFilterAndAReshardDown() {
+    add(0, 0, 10);
+    add(3, 10, 20);
+    YtQueueRead monday = consuming.withRunId("monday").withPartitions(1, 4);
+    failWhileReading(monday);
+
+    assertFails(consuming.withRunId("monday"), "has not finished");
+    Events.assertRead(consume(consuming.withPartitions(0, 1)), 0, 10);
+
+    emulator.reshardTable(Events.PATH, 2);
+    assertFails(monday.withRunId("tuesday"), "has not finished");
+    assertFails(monday, "a reshard down of " + Events.PATH + " has renumbered its rows");
+    assertEquals(Map.of(0, 10L), offsets());
+  }
+
+  @Test
+  public void anOlderRunsIdIsRefusedAndHoldsNothingUp() {
+    add(0, 0, 10);
+    consume(consuming.withRunId("monday"));
+    consume(consuming);
+    consume(consuming.withRunId("tuesday"));
+    add(0, 10, 20);
+
+    assertFails(consuming.withRunId("monday"), "The run monday of " + Events.PATH + " is over");
+    assertFails(consuming.withRunId("tuesday").withPartitions(0, 1), "is over");
+    Events.assertRead(consume(consuming.withRunId("wednesday")), 10, 20);
+  }
+
+  @Test
   public void aNamedRunIsGivenUpAsItsMessageSays() {
     add(0, 0, 10);
     failWhileReading(consuming.withRunId("monday"));
@@ -295,67 +302,10 @@ public class FiniteRunsTest extends QueueFixture {
     Events.assertRead(consume(consuming), 15, 50);
   }
 
-  @Test
-  public void aStepThatTheConsumerWouldNotWaitForIsRefused() {
-    assertRefusedAtLaunch(
-        () ->
-            pipeline.apply(
-                consuming.advancingAfter(
-                    rows -> {
-                      rows.apply("Forgotten", archive().to("//tmp/other"));
-                      return rows.apply(archive()).getTables();
-                    })),
-        "without waiting for [YtQueueRead/Work/Forgotten]");
-    assertRefusedAtLaunch(
-        () -> {
-          try (ErrorHandler.BadRecordErrorHandler<?> handler =
-              pipeline.registerBadRecordErrorHandler(new Collector<>())) {
-            pipeline.apply(archiving(archive().withErrorHandler(handler)));
-          }
-        },
-        "close every error handler inside advancingAfter()");
-  }
-
-  @Test
-  public void theConsumerWaitsForAllTheOutputsThatAreFlattened() {
-    add(0, 0, 100);
-    emulator.createQueue("//tmp/copy", Events.QUEUE_SCHEMA, 1);
-    YtQueueWrite<Row> copy =
-        YtQueueIO.<Row>write()
-            .withConnection(connection)
-            .to("//tmp/copy")
-            .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
-            .withRunId("monday")
-            .withBackoffDuration(Duration.millis(10));
-    Function<YtQueueWrite<Row>, PTransform<PBegin, PCollection<String>>> job =
-        write -> consuming.withRunId("monday").advancingAfter(rows -> copyAndArchive(rows, write));
-
-    pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
-    pipeline.apply(job.apply(copy.withMaxRetryDuration(Duration.standardSeconds(2))));
-    try (YtFault.Handle refused =
-        emulator.inject(YtFault.refuseRow("//tmp/copy", row -> true, 105))) {
-      failure();
-      assertThat(refused.hits(), greaterThan(0));
-    }
-    assertEquals(Map.of(), offsets());
-
-    pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
-    pipeline.apply(job.apply(copy));
-    run();
-    assertArchivedAndConsumed(100);
-    assertEquals(Events.numbers(0, 100), numbersIn("//tmp/copy"));
-  }
-
-  private PCollection<String> copyAndArchive(PCollection<Row> rows, YtQueueWrite<Row> copy) {
-    ErrorHandler.BadRecordErrorHandler<PCollection<Long>> handler =
-        pipeline.registerBadRecordErrorHandler(Count.globally());
-    PCollection<YtQueueCommit> commits = rows.apply(copy.withErrorHandler(handler)).getCommits();
-    PCollection<YtWrittenTable> tables = rows.apply(archive().withRunId("monday")).getTables();
-    handler.close();
-    return PCollectionList.of(commits.apply("Commits", ToString.elements()))
-        .and(tables.apply("Tables", ToString.elements()))
-        .and(handler.getOutput().apply("BadRows", ToString.elements()))
-        .apply(Flatten.pCollections());
+  private void assertFails(YtQueueRead read, String cause) {
+    pipeline.apply(advancing(read));
+    assertThat(failure(), containsString(cause));
+    pipeline = newPipeline();
   }
 
   private void failWhileReading(YtQueueRead read) {
@@ -374,32 +324,9 @@ public class FiniteRunsTest extends QueueFixture {
         .advancingAfter(rows -> rows.apply(archive().withRunId(runId)).getTables());
   }
 
-  private List<Long> numbersIn(String table) {
-    return emulator.readTable(table).stream().map(row -> (Long) row.get("n")).sorted().toList();
-  }
-
   private List<Row> consume(YtQueueRead read) {
     Collector<Row> seen = Collector.of(pipeline.apply(advancing(read)));
     run();
     return seen.values();
-  }
-
-  private YtStaticWrite<Row> archive() {
-    return YtStaticTableIO.<Row>write()
-        .withConnection(connection)
-        .to(ARCHIVE)
-        .withWriteMode(YtStaticTableIO.WriteMode.APPEND);
-  }
-
-  /** Without retries, each fault of the read is a crash. */
-  private PTransform<PBegin, PCollection<YtWrittenTable>> archiving(YtStaticWrite<Row> write) {
-    return consuming
-        .withMaxRetryDuration(Duration.ZERO)
-        .advancingAfter(rows -> rows.apply(write).getTables());
-  }
-
-  private void assertArchivedAndConsumed(long rows) {
-    assertEquals(Events.numbers(0, rows), numbersIn(ARCHIVE));
-    assertEquals(Map.of(0, rows, 1, 0L, 2, 0L, 3, 0L), offsets());
   }
 }

@@ -3,6 +3,7 @@ package io.github.ytbeam.dynamic.write;
 import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.batch.BlockCoder;
 import io.github.ytbeam.dynamic.ledger.ShardId;
+import io.github.ytbeam.runners.RunScoped;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.coders.KvCoder;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * a tag that changes from one build of a pipeline to the next.
  */
 final class PinShards
-    extends PTransform<PCollection<KV<Integer, Block>>, PCollection<KV<ShardId, Block>>> {
+    extends PTransform<PCollection<KV<Integer, Block>>, PCollection<KV<ShardId, Block>>>
+    implements RunScoped {
   private static final long serialVersionUID = 1L;
   private static final int KEYS = 64;
 
@@ -62,6 +64,11 @@ final class PinShards
     if (options != null) {
       seed.launch(options);
     }
+  }
+
+  @Override
+  public boolean repeatsInEachLaunch() {
+    return !seed.isNamed();
   }
 
   private static final class ToFixedKeysFn extends DoFn<KV<Integer, Block>, KV<Integer, Block>> {

@@ -87,6 +87,10 @@ public final class RunSeed implements Serializable {
     return checkpointInterval;
   }
 
+  boolean isNamed() {
+    return givenId != null;
+  }
+
   WriteSpec spec() {
     return spec;
   }

@@ -2,8 +2,11 @@ package io.github.ytbeam.queue.read;
 
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.stored.Versioned;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The rows of one run of a finite read, as its consumer's attribute holds them.
@@ -11,6 +14,7 @@ import java.util.TreeMap;
  * @param named whether the user chose the run's id
  * @param consumed the consumer's offsets as the run found them
  * @param notBefore the least timestamp that a row must have to be emitted
+ * @param earlier the ids of the latest named runs before this one, oldest first
  */
 record Pin(
     String run,
@@ -19,7 +23,9 @@ record Pin(
     Map<Integer, Long> consumed,
     long notBefore,
     Map<Integer, Long> starts,
-    Map<Integer, Long> ends) {
+    Map<Integer, Long> ends,
+    List<String> earlier) {
+  private static final int KEPT_IDS = 256;
 
   static Pin parse(Yson node) {
     return new Pin(
@@ -29,26 +35,41 @@ record Pin(
         offsets(node.get("consumed")),
         node.get("not_before").asLong(),
         offsets(node.get("starts")),
-        offsets(node.get("ends")));
+        offsets(node.get("ends")),
+        node.get("earlier").asList().stream().map(Yson::asString).toList());
   }
 
   /**
    * Returns whether the run has failed, and its rows are still due. They are not once the consumer
-   * has moved, be it by that run or by an operator, nor after a reshard down has renumbered them.
+   * has moved in one of its tablets, be it by that run or by an operator.
    */
-  boolean isOpen(Map<Integer, Long> presentOffsets, Map<Integer, Long> presentEnds) {
+  boolean isDue(Map<Integer, Long> presentOffsets) {
     return !finished
-        && consumed.equals(presentOffsets)
-        && ends.entrySet().stream()
-            .allMatch(end -> end.getValue() <= presentEnds.getOrDefault(end.getKey(), 0L));
+        && ends.keySet().stream()
+            .allMatch(tablet -> Objects.equals(consumed.get(tablet), presentOffsets.get(tablet)));
+  }
+
+  /** Returns whether the queue still has these ranges, which it has not after a reshard down. */
+  boolean fits(Map<Integer, Long> presentEnds) {
+    return ends.entrySet().stream()
+        .allMatch(end -> end.getValue() <= presentEnds.getOrDefault(end.getKey(), 0L));
+  }
+
+  /** Returns what the next pin has as {@link #earlier}. */
+  List<String> namedRuns() {
+    return named
+        ? Stream.concat(earlier.stream(), Stream.of(run))
+            .skip(Math.max(0, earlier.size() + 1 - KEPT_IDS))
+            .toList()
+        : earlier;
   }
 
   Pin takenOverBy(String otherRun, boolean otherIsNamed) {
-    return new Pin(otherRun, otherIsNamed, finished, consumed, notBefore, starts, ends);
+    return new Pin(otherRun, otherIsNamed, finished, consumed, notBefore, starts, ends, earlier);
   }
 
   Pin asFinished() {
-    return new Pin(run, named, true, consumed, notBefore, starts, ends);
+    return new Pin(run, named, true, consumed, notBefore, starts, ends, earlier);
   }
 
   Yson toYson() {
@@ -59,7 +80,8 @@ record Pin(
         .with("consumed", yson(consumed))
         .with("not_before", Yson.of(notBefore))
         .with("starts", yson(starts))
-        .with("ends", yson(ends));
+        .with("ends", yson(ends))
+        .with("earlier", Yson.of(earlier.stream().map(Yson::of).toList()));
   }
 
   private static Map<Integer, Long> offsets(Yson node) {

@@ -4,13 +4,13 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import io.github.ytbeam.protocol.key.FarmHash;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.stored.Versioned;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,42 +29,68 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
   /** Returns the cursors of this run, given those that a new run would have. */
   List<Cursor> resolve(List<Cursor> fresh, Map<Integer, Long> offsets)
       throws IOException, InterruptedException {
-    Pin pin = find().filter(this::isOwn).orElse(null);
+    Optional<Pin> latest = find(attribute());
+    Pin pin = latest.filter(this::isOwn).orElse(null);
     if (pin == null) {
-      pin = begin(fresh, Maps.filterKeys(offsets, read.partitions()::contains));
+      checkRepeatsNoNamedRun(offsets);
+      pin = begin(latest, fresh, Maps.filterKeys(offsets, read.partitions()::contains));
       store(pin);
     }
+    checkState(
+        pin.fits(endsOf(fresh)),
+        "The run %s cannot be repeated, since a reshard down of %s has renumbered its rows. Undo what it has written, and give it up with: yt remove %s",
+        pin.run(),
+        queue.path(),
+        pathOf(attribute()));
     return within(pin, fresh);
   }
 
   /** Notes that the consumer has advanced, so that no rewind of it can bring the pin back. */
   void finish() throws IOException, InterruptedException {
-    Optional<Pin> own = find().filter(this::isOwn);
+    Optional<Pin> own = find(attribute()).filter(this::isOwn);
     if (own.isPresent()) {
       store(own.get().asFinished());
     }
   }
 
-  private Pin begin(List<Cursor> fresh, Map<Integer, Long> consumed)
+  /** Also looks at the runs of other partition filters, since a user may have changed it. */
+  private void checkRepeatsNoNamedRun(Map<Integer, Long> offsets)
+      throws IOException, InterruptedException {
+    for (String attribute : attributesForQueue()) {
+      Pin other = find(attribute).filter(this::sharesATablet).orElse(null);
+      if (other == null) {
+        continue;
+      }
+      checkState(
+          !other.named() || !other.isDue(offsets),
+          "The run %s of %s has not finished, and another run could write its rows twice. Repeat it with its id and partitions, or give it up with: yt remove %s",
+          other.run(),
+          queue.path(),
+          pathOf(attribute));
+      checkState(
+          !other.namedRuns().contains(read.run()),
+          "The run %s of %s is over. Only the latest run can be repeated, with the same partitions; new rows need a new run id",
+          read.run(),
+          queue.path());
+    }
+  }
+
+  private Pin begin(Optional<Pin> latest, List<Cursor> fresh, Map<Integer, Long> consumed)
       throws IOException, InterruptedException {
     boolean named = read.runId() != null;
-    Map<Integer, Long> ends = fresh.stream().collect(toMap(Cursor::tablet, Cursor::end));
-    Pin failed = find().filter(pin -> pin.isOpen(consumed, ends)).orElse(null);
-    if (failed != null) {
-      checkState(
-          !failed.named(),
-          "The run %s of %s has not finished, and another run could write its rows twice. Repeat it with that id, or give it up with: yt remove %s",
-          failed.run(),
-          queue.path(),
-          path());
-      LOG.warn("Reading the rows of a run that has failed, as {} has them", path());
-      return failed.takenOverBy(read.run(), named);
+    Map<Integer, Long> ends = endsOf(fresh);
+    Optional<Pin> failed = latest.filter(pin -> pin.isDue(consumed) && pin.fits(ends));
+    if (failed.isPresent()) {
+      LOG.warn("Reading the rows of a run that has failed, as {} has them", pathOf(attribute()));
+      return failed.get().takenOverBy(read.run(), named);
     }
     Map<Integer, Long> starts = new TreeMap<>();
     for (Cursor cursor : fresh) {
       starts.put(cursor.tablet(), firstRowOf(cursor));
     }
-    return new Pin(read.run(), named, false, consumed, read.start().notBefore(), starts, ends);
+    List<String> earlier = latest.map(Pin::namedRuns).orElse(List.of());
+    return new Pin(
+        read.run(), named, false, consumed, read.start().notBefore(), starts, ends, earlier);
   }
 
   /**
@@ -96,32 +122,47 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
         .toList();
   }
 
+  private static Map<Integer, Long> endsOf(List<Cursor> cursors) {
+    return cursors.stream().collect(toMap(Cursor::tablet, Cursor::end));
+  }
+
   private boolean isOwn(Pin pin) {
     return pin.run().equals(read.run());
   }
 
-  private Optional<Pin> find() throws IOException, InterruptedException {
-    String attribute = attribute();
+  private boolean sharesATablet(Pin pin) {
+    return pin.ends().keySet().stream().anyMatch(read.partitions()::contains);
+  }
+
+  private Optional<Pin> find(String attribute) throws IOException, InterruptedException {
     return client
         .ask(
-            "read " + path(),
-            yt ->
-                Optional.ofNullable(
-                    yt.getAttributes(consumer(), List.of(attribute)).get(attribute)))
+            "read " + pathOf(attribute),
+            yt -> yt.staticTables().findAttribute(consumer(), attribute))
         .map(stored -> Pin.parse(Versioned.read(stored, attribute)));
   }
 
+  private List<String> attributesForQueue() throws IOException, InterruptedException {
+    return client
+        .ask("list " + pathOf(""), yt -> yt.staticTables().list(pathOf(""), List.of()))
+        .stream()
+        .map(Yson::asString)
+        .filter(name -> name.startsWith(prefix()))
+        .toList();
+  }
+
   private void store(Pin pin) throws IOException, InterruptedException {
+    String path = pathOf(attribute());
     client.ask(
-        "set " + path(),
+        "set " + path,
         yt -> {
-          yt.set(path(), pin.toYson());
+          yt.set(path, pin.toYson());
           return true;
         });
   }
 
-  private String path() {
-    return consumer() + "/@" + attribute();
+  private String pathOf(String attribute) {
+    return consumer() + "/@" + attribute;
   }
 
   private String consumer() {
@@ -130,11 +171,15 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
 
   /** Reads of other partitions may share the consumer, so each has an attribute of its own. */
   private String attribute() {
-    List<Yson> identity = Lists.newArrayList(Yson.of(queue.id()));
+    List<Yson> bounds = new ArrayList<>();
     for (Range<Integer> range : read.partitions().asRanges()) {
-      identity.add(Yson.of(range.hasLowerBound() ? range.lowerEndpoint() : 0));
-      identity.add(Yson.of(range.hasUpperBound() ? range.upperEndpoint() : -1));
+      bounds.add(Yson.of(range.hasLowerBound() ? range.lowerEndpoint() : 0));
+      bounds.add(Yson.of(range.hasUpperBound() ? range.upperEndpoint() : -1));
     }
-    return "ytbeam_run_" + Long.toHexString(FarmHash.of(identity));
+    return prefix() + Long.toHexString(FarmHash.of(bounds));
+  }
+
+  private String prefix() {
+    return "ytbeam_run_" + queue.id() + "_";
   }
 }

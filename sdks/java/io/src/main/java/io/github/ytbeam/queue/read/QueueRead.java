@@ -57,7 +57,8 @@ public record QueueRead(
   public <T> PCollection<T> expand(
       PBegin begin, ReadCheck check, Function<PCollection<Row>, PCollection<T>> work) {
     PCollection<Cursor> partitions = partitions(begin);
-    PCollection<T> done = rowsOf(partitions, check).apply("Work", new AwaitedWork<>(work));
+    PCollection<T> done =
+        rowsOf(partitions, check).apply("Work", new AwaitedWork<>(work, runId != null));
     PCollection<KV<Integer, Iterable<Cursor>>> ends =
         partitions.apply("Key", WithKeys.of(0)).apply("Gather", GroupByKey.create());
     ends.apply("AwaitWork", Wait.on(inGlobalWindow(done)))

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.ytbeam.runners.LaunchId;
 import io.github.ytbeam.runners.Portability;
+import io.github.ytbeam.runners.RunScoped;
 import io.github.ytbeam.source.Ticks;
 import java.util.List;
 import org.apache.beam.sdk.coders.Coder;
@@ -39,8 +40,8 @@ import org.jspecify.annotations.Nullable;
  * Wires the stages of a write, which yield each table's path and row count. Their names are a
  * stored format: a savepoint finds state by them.
  */
-public final class WriteStages<T>
-    extends PTransform<PCollection<T>, PCollection<KV<String, Long>>> {
+public final class WriteStages<T> extends PTransform<PCollection<T>, PCollection<KV<String, Long>>>
+    implements RunScoped {
   private static final long serialVersionUID = 1L;
 
   private final WriteSpec spec;
@@ -88,6 +89,13 @@ public final class WriteStages<T>
   public void validate(@Nullable PipelineOptions options) {
     WriteCheck.run(spec, destination, requireNonNull(options), validation);
     launch.draw();
+  }
+
+  @Override
+  public boolean repeatsInEachLaunch() {
+    return destination instanceof Destination.OneTable table
+        && table.append()
+        && table.runId() == null;
   }
 
   private PCollection<KV<String, Long>> toTable(

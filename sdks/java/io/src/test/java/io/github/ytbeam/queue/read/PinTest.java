@@ -4,7 +4,9 @@ import static org.junit.Assert.assertEquals;
 
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonParser;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.Test;
 
 public class PinTest {
@@ -12,13 +14,30 @@ public class PinTest {
   @Test
   public void theStoredFormat() {
     Pin pin =
-        new Pin("r", true, false, Map.of(0, 5L), 7, Map.of(0, 6L, 1, 0L), Map.of(0, 9L, 1, 0L));
+        new Pin(
+            "r",
+            true,
+            false,
+            Map.of(0, 5L),
+            7,
+            Map.of(0, 6L, 1, 0L),
+            Map.of(0, 9L, 1, 0L),
+            List.of("q"));
     Yson stored =
         YsonParser.parse(
             "{version=1;run=r;named=%true;finished=%false;consumed={\"0\"=5};not_before=7;"
-                + "starts={\"0\"=6;\"1\"=0};ends={\"0\"=9;\"1\"=0}}");
+                + "starts={\"0\"=6;\"1\"=0};ends={\"0\"=9;\"1\"=0};earlier=[q]}");
 
     assertEquals(stored, pin.toYson());
     assertEquals(pin, Pin.parse(stored));
+  }
+
+  @Test
+  public void onlyTheLatestNamesAreKept() {
+    List<String> names = IntStream.range(0, 257).mapToObj(Integer::toString).toList();
+    Pin pin = new Pin("256", true, true, Map.of(), 0, Map.of(), Map.of(), names.subList(0, 256));
+
+    assertEquals(names.subList(1, 257), pin.namedRuns());
+    assertEquals(pin.earlier(), pin.takenOverBy("drawn", false).namedRuns());
   }
 }

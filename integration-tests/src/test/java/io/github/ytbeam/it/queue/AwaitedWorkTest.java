@@ -1,0 +1,194 @@
+package io.github.ytbeam.it.queue;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.greaterThan;
+import static org.junit.Assert.assertEquals;
+
+import io.github.ytbeam.emulator.YtFault;
+import io.github.ytbeam.it.harness.Collector;
+import io.github.ytbeam.it.harness.Mode;
+import io.github.ytbeam.queue.YtQueueCommit;
+import io.github.ytbeam.queue.YtQueueWrite;
+import io.github.ytbeam.statictable.YtStaticTableIO;
+import io.github.ytbeam.statictable.YtWrittenTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.io.TextIO;
+import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.Count;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.Flatten;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.ToString;
+import org.apache.beam.sdk.transforms.View;
+import org.apache.beam.sdk.transforms.Wait;
+import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
+import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
+import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.TypeDescriptors;
+import org.joda.time.Duration;
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.rules.TemporaryFolder;
+
+/** What the consumer of a finite read waits for, and what the launch refuses. */
+public class AwaitedWorkTest extends ConsumerFixture {
+  @Rule public final TemporaryFolder folder = new TemporaryFolder();
+
+  @Test
+  public void aSinkThatOnlySignalsOrFeedsASideInputIsRefused() {
+    assertRefusedAtLaunch(
+        () ->
+            pipeline.apply(
+                consuming.advancingAfter(
+                    rows ->
+                        rows.apply(Wait.on(rows.apply("Copy", copy()).getCommits()))
+                            .setRowSchema(rows.getSchema()))),
+        "without waiting for [YtQueueRead/Work/Copy]");
+    assertRefusedAtLaunch(
+        () ->
+            pipeline.apply(
+                consuming.advancingAfter(
+                    rows ->
+                        rows.apply(
+                                ParDo.of(new PassFn())
+                                    .withSideInputs(
+                                        rows.apply("Copy", copy())
+                                            .getCommits()
+                                            .apply(View.asIterable())))
+                            .setRowSchema(rows.getSchema()))),
+        "without waiting for [YtQueueRead/Work/Copy]");
+  }
+
+  @Test
+  public void viewsOfTheRowsAndBeamsOwnSinksAreTakenInEachLaunch() throws IOException {
+    Path file = folder.getRoot().toPath().resolve("rows");
+    pipeline.apply(
+        consuming.advancingAfter(
+            rows ->
+                rows.apply(
+                        ParDo.of(new PassFn())
+                            .withSideInputs(
+                                rows.apply(View.asList()),
+                                rows.apply(
+                                    Combine.globally(Count.<Row>combineFn()).asSingletonView())))
+                    .setRowSchema(rows.getSchema())
+                    .apply(
+                        MapElements.into(TypeDescriptors.strings())
+                            .via(row -> row.getInt64("n").toString()))
+                    .apply(
+                        TextIO.write().to(file.toString()).withoutSharding().withOutputFilenames())
+                    .getPerDestinationOutputFilenames()));
+
+    for (long from : List.of(0L, 10L)) {
+      add(0, from, from + 10);
+      pipeline.run().waitUntilFinish();
+      assertEquals(
+          Events.numbers(from, from + 10),
+          Files.readAllLines(file).stream().map(Long::valueOf).sorted().toList());
+      assertEquals(from + 10, (long) offsets().get(0));
+    }
+  }
+
+  @Test
+  public void aNamedRunRefusesSinksThatWouldWriteARepeatAgain() {
+    assertRefusedAtLaunch(
+        () ->
+            pipeline.apply(
+                consuming
+                    .withRunId("monday")
+                    .advancingAfter(
+                        rows ->
+                            PCollectionList.of(
+                                    rows.apply("Copy", copy())
+                                        .getCommits()
+                                        .apply("Commits", ToString.elements()))
+                                .and(
+                                    rows.apply("Append", archive())
+                                        .getTables()
+                                        .apply("Appended", ToString.elements()))
+                                .and(
+                                    rows.apply(
+                                            "Replace",
+                                            archive()
+                                                .to("//tmp/other")
+                                                .withWriteMode(YtStaticTableIO.WriteMode.REPLACE))
+                                        .getTables()
+                                        .apply("Replaced", ToString.elements()))
+                                .apply(Flatten.pCollections()))),
+        "which [YtQueueRead/Work/Append, YtQueueRead/Work/Copy] would write again");
+  }
+
+  @Test
+  public void aStepThatTheConsumerWouldNotWaitForIsRefused() {
+    assertRefusedAtLaunch(
+        () ->
+            pipeline.apply(
+                consuming.advancingAfter(
+                    rows -> {
+                      rows.apply("Forgotten", archive().to("//tmp/other"));
+                      return rows.apply(archive()).getTables();
+                    })),
+        "without waiting for [YtQueueRead/Work/Forgotten]");
+    assertRefusedAtLaunch(
+        () -> {
+          try (ErrorHandler.BadRecordErrorHandler<?> handler =
+              pipeline.registerBadRecordErrorHandler(new Collector<>())) {
+            pipeline.apply(archiving(archive().withErrorHandler(handler)));
+          }
+        },
+        "close every error handler inside advancingAfter()");
+  }
+
+  @Test
+  public void theConsumerWaitsForAllTheOutputsThatAreFlattened() {
+    add(0, 0, 100);
+    YtQueueWrite<Row> copy = copy().withRunId("monday").withBackoffDuration(Duration.millis(10));
+    Function<YtQueueWrite<Row>, PTransform<PBegin, PCollection<String>>> job =
+        write -> consuming.withRunId("monday").advancingAfter(rows -> copyAndArchive(rows, write));
+
+    pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
+    pipeline.apply(job.apply(copy.withMaxRetryDuration(Duration.standardSeconds(2))));
+    try (YtFault.Handle refused = emulator.inject(YtFault.refuseRow(COPY, row -> true, 105))) {
+      failure();
+      assertThat(refused.hits(), greaterThan(0));
+    }
+    assertEquals(Map.of(), offsets());
+
+    pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
+    pipeline.apply(job.apply(copy));
+    run();
+    assertArchivedAndConsumed(100);
+    assertEquals(Events.numbers(0, 100), numbersIn(COPY));
+  }
+
+  private PCollection<String> copyAndArchive(PCollection<Row> rows, YtQueueWrite<Row> copy) {
+    ErrorHandler.BadRecordErrorHandler<PCollection<Long>> handler =
+        pipeline.registerBadRecordErrorHandler(Count.globally());
+    PCollection<YtQueueCommit> commits = rows.apply(copy.withErrorHandler(handler)).getCommits();
+    PCollection<YtWrittenTable> tables = rows.apply(archive().withRunId("monday")).getTables();
+    handler.close();
+    return PCollectionList.of(commits.apply("Commits", ToString.elements()))
+        .and(tables.apply("Tables", ToString.elements()))
+        .and(handler.getOutput().apply("BadRows", ToString.elements()))
+        .apply(Flatten.pCollections());
+  }
+
+  private static final class PassFn extends DoFn<Row, Row> {
+    private static final long serialVersionUID = 1L;
+
+    @ProcessElement
+    public void processElement(@Element Row row, OutputReceiver<Row> out) {
+      out.output(row);
+    }
+  }
+}

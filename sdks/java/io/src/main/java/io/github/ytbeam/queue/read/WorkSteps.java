@@ -1,0 +1,127 @@
+package io.github.ytbeam.queue.read;
+
+import static java.util.Collections.disjoint;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.github.ytbeam.runners.RunScoped;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.runners.TransformHierarchy.Node;
+import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.View;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.TupleTag;
+import org.checkerframework.checker.nullness.qual.Nullable;
+
+/**
+ * The steps of {@link AwaitedWork}: the transforms that the user has applied in it. How a step
+ * reaches its own output is its own affair.
+ */
+final class WorkSteps {
+  private final PTransform<?, ?> work;
+  private final PCollection<?> rows;
+  private final PCollection<?> output;
+  // Each comes after those that produce its inputs.
+  private final List<Node> primitives = new ArrayList<>();
+  private final List<Node> composites = new ArrayList<>();
+
+  WorkSteps(PTransform<?, ?> work, PCollection<?> rows, PCollection<?> output) {
+    this.work = work;
+    this.rows = rows;
+    this.output = output;
+    rows.getPipeline().traverseTopologically(collectingInto(primitives, composites));
+  }
+
+  /** Returns the names of what takes the rows, or anything made of them, and can end last. */
+  Set<String> notAwaited() {
+    Set<PCollection<?>> awaited = awaited();
+    Set<String> loose = new TreeSet<>();
+    Set<PCollection<?>> inner = Sets.newHashSet(rows);
+    for (Node primitive : primitives) {
+      Set<PCollection<?>> used = new HashSet<>(primitive.getInputs().values());
+      Node step = stepAround(primitive);
+      if (step == null) {
+        used.remove(output);
+        if (!disjoint(inner, used)) {
+          loose.add(primitive.getFullName());
+        }
+      } else if (!disjoint(inner, used)) {
+        inner.addAll(primitive.getOutputs().values());
+        if (disjoint(awaited, step.getOutputs().values()) && !onlyMakesAView(step)) {
+          loose.add(step.getFullName());
+        }
+      }
+    }
+    return loose;
+  }
+
+  /** Returns the names of the steps with a sink that takes each launch for a new run. */
+  Set<String> repeatingInEachLaunch() {
+    Set<String> repeating = new TreeSet<>();
+    for (Node composite : composites) {
+      Node step = stepAround(composite);
+      if (step != null
+          && composite.getTransform() instanceof RunScoped sink
+          && sink.repeatsInEachLaunch()) {
+        repeating.add(step.getFullName());
+      }
+    }
+    return repeating;
+  }
+
+  /** A step whose main input is empty can end before its side inputs do, so they do not count. */
+  private Set<PCollection<?>> awaited() {
+    Set<PCollection<?>> awaited = Sets.newHashSet(output);
+    for (Node primitive : Lists.reverse(primitives)) {
+      Node step = stepAround(primitive);
+      if (step != null && !disjoint(awaited, primitive.getOutputs().values())) {
+        awaited.addAll(mainInputsOf(primitive));
+        awaited.addAll(mainInputsOf(step));
+      }
+    }
+    return awaited;
+  }
+
+  private @Nullable Node stepAround(Node inner) {
+    for (Node node = inner; !node.isRootNode(); node = node.getEnclosingNode()) {
+      if (node.getEnclosingNode().getTransform() == work) {
+        return node;
+      }
+    }
+    return null;
+  }
+
+  private static Collection<PCollection<?>> mainInputsOf(Node node) {
+    Set<TupleTag<?>> side = requireNonNull(node.getTransform()).getAdditionalInputs().keySet();
+    return Maps.filterKeys(node.getInputs(), tag -> !side.contains(tag)).values();
+  }
+
+  private static boolean onlyMakesAView(Node step) {
+    Class<?> type = requireNonNull(step.getTransform()).getClass();
+    return type.getEnclosingClass() == View.class || type == Combine.GloballyAsSingletonView.class;
+  }
+
+  private static Pipeline.PipelineVisitor collectingInto(
+      List<Node> primitives, List<Node> composites) {
+    return new Pipeline.PipelineVisitor.Defaults() {
+      @Override
+      public void visitPrimitiveTransform(Node node) {
+        primitives.add(node);
+      }
+
+      @Override
+      public void leaveCompositeTransform(Node node) {
+        composites.add(node);
+      }
+    };
+  }
+}
