@@ -11,9 +11,10 @@ import io.github.ytbeam.queue.YtQueueCommit;
 import io.github.ytbeam.queue.YtQueueWrite;
 import io.github.ytbeam.statictable.YtStaticTableIO;
 import io.github.ytbeam.statictable.YtWrittenTable;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -70,31 +71,48 @@ public class AwaitedWorkTest extends ConsumerFixture {
   }
 
   @Test
-  public void viewsOfTheRowsAndBeamsOwnSinksAreTakenInEachLaunch() throws IOException {
-    Path file = folder.getRoot().toPath().resolve("rows");
+  public void viewsOfTheRowsAreTaken() {
+    add(0, 0, 10);
+    Collector<Row> seen =
+        Collector.of(
+            pipeline.apply(
+                consuming.advancingAfter(
+                    rows ->
+                        rows.apply(
+                                ParDo.of(new PassFn())
+                                    .withSideInputs(
+                                        rows.apply(View.asList()),
+                                        rows.apply(
+                                            Combine.globally(Count.<Row>combineFn())
+                                                .asSingletonView())))
+                            .setRowSchema(rows.getSchema()))));
+    run();
+
+    Events.assertRead(seen.values(), 0, 10);
+    assertEquals(10, (long) offsets().get(0));
+  }
+
+  @Test
+  public void aFileSinkIsTakenInEachLaunch() throws IOException {
     pipeline.apply(
         consuming.advancingAfter(
             rows ->
                 rows.apply(
-                        ParDo.of(new PassFn())
-                            .withSideInputs(
-                                rows.apply(View.asList()),
-                                rows.apply(
-                                    Combine.globally(Count.<Row>combineFn()).asSingletonView())))
-                    .setRowSchema(rows.getSchema())
-                    .apply(
                         MapElements.into(TypeDescriptors.strings())
                             .via(row -> row.getInt64("n").toString()))
-                    .apply(
-                        TextIO.write().to(file.toString()).withoutSharding().withOutputFilenames())
+                    .apply(TextIO.write().to(folder.getRoot() + "/rows").withOutputFilenames())
                     .getPerDestinationOutputFilenames()));
 
-    for (long from : List.of(0L, 10L)) {
+    for (long from : List.of(0L, 10L, 20L)) {
       add(0, from, from + 10);
       pipeline.run().waitUntilFinish();
+      List<String> lines = new ArrayList<>();
+      for (File shard : folder.getRoot().listFiles(File::isFile)) {
+        lines.addAll(Files.readAllLines(shard.toPath()));
+        Files.delete(shard.toPath());
+      }
       assertEquals(
-          Events.numbers(from, from + 10),
-          Files.readAllLines(file).stream().map(Long::valueOf).sorted().toList());
+          Events.numbers(from, from + 10), lines.stream().map(Long::valueOf).sorted().toList());
       assertEquals(from + 10, (long) offsets().get(0));
     }
   }
