@@ -59,6 +59,10 @@ public class CypressTest {
     set("//tmp/m", "{n=1;s=<a=b>x}").assertOk();
     set("//tmp/m/@limits", "{rows=5}").assertOk();
     assertValue("5", at("get", "//tmp/m/@limits/rows", ""));
+    set("//tmp/m/@limits/bytes", "7").assertOk();
+    set("//tmp/m/@limits/rows", "6").assertOk();
+    assertValue("{rows=6;bytes=7}", at("get", "//tmp/m/@limits", ""));
+    set("//tmp/m/@nope/rows", "6").assertFails(500, "is not found");
     assertValue("b", at("get", "//tmp/m/s/@a", ""));
     set("//tmp/m/@type", "table").assertFails(1, "Builtin attribute");
     at("remove", "//tmp/m/@limits", "").assertOk();

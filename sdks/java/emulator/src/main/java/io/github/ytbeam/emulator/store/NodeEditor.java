@@ -72,7 +72,7 @@ public final class NodeEditor {
         .id;
   }
 
-  /** Sets an attribute, or builds a subtree of maps and scalars. */
+  /** Sets an attribute or a key of one, or builds a subtree of maps and scalars. */
   public void set(NodePath path, Yson value, boolean parents, boolean force) {
     if (path.attribute() == null) {
       check(
@@ -82,6 +82,14 @@ public final class NodeEditor {
       return;
     }
     Node node = reader.resolve(path);
+    List<String> steps = path.attribute();
+    if (steps.size() == 2) {
+      Yson whole = reader.attribute(path, steps.subList(0, 1));
+      if (whole instanceof Yson.MapNode) {
+        setAttribute(node, steps.get(0), whole.with(steps.get(1), value));
+        return;
+      }
+    }
     String name = wholeAttribute(path);
     if (node.table != null && (name.equals("atomicity") || name.equals("commit_ordering"))) {
       check(transaction.parent() == null, "Operation cannot be performed in transaction");
