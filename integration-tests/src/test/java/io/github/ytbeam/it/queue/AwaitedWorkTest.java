@@ -20,6 +20,9 @@ import java.util.Map;
 import java.util.function.Function;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.io.TextIO;
+import org.apache.beam.sdk.schemas.transforms.Group;
+import org.apache.beam.sdk.schemas.transforms.Join;
+import org.apache.beam.sdk.schemas.transforms.Select;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.Count;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -89,6 +92,27 @@ public class AwaitedWorkTest extends ConsumerFixture {
     run();
 
     Events.assertRead(seen.values(), 0, 10);
+    assertEquals(10, (long) offsets().get(0));
+  }
+
+  @Test
+  public void aJoinOfTheRowsWithTheirAggregateIsTaken() {
+    add(0, 0, 10);
+    Collector<Row> seen =
+        Collector.of(
+            pipeline.apply(
+                consuming.advancingAfter(
+                    rows ->
+                        rows.apply(
+                            Join.<Row, Row>innerJoin(
+                                    rows.apply(
+                                            Group.<Row>byFieldNames("user")
+                                                .aggregateField("n", Count.combineFn(), "views"))
+                                        .apply(Select.fieldNames("key.user", "value.views")))
+                                .using("user")))));
+    run();
+
+    assertEquals(10, seen.values().size());
     assertEquals(10, (long) offsets().get(0));
   }
 

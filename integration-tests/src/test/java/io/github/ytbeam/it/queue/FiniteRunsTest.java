@@ -9,9 +9,12 @@ import static org.hamcrest.Matchers.lessThan;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
+import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Shared;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Collector;
 import io.github.ytbeam.it.harness.Mode;
+import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.queue.YtQueueCommit;
 import io.github.ytbeam.queue.YtQueueRead;
 import io.github.ytbeam.queue.YtQueueWrite;
@@ -256,17 +259,69 @@ public class FiniteRunsTest extends ConsumerFixture {
   }
 
   @Test
-  public void aNamedRunIsGivenUpAsItsMessageSays() {
+  public void aNamedRunIsGivenUpAsItsMessageSays() throws Exception {
+    consume(consuming.withRunId("sunday"));
     add(0, 0, 10);
     failWhileReading(consuming.withRunId("monday"));
     add(0, 10, 20);
     pipeline.apply(advancing(consuming));
-    Matcher remedy = Pattern.compile("yt remove (\\S+)").matcher(failure());
+    Matcher remedy = Pattern.compile("yt set (\\S+) (\\S+)").matcher(failure());
     assertTrue(remedy.find());
-    emulator.execute("remove", "{path=\"" + remedy.group(1) + "\"}");
+    try (Shared.Lease<YtClient> client = connection.resolve(null).client()) {
+      client.get().set(remedy.group(1), YsonParser.parse(remedy.group(2)));
+    }
 
     pipeline = newPipeline();
+    assertFails(consuming.withRunId("sunday"), "is over");
     Events.assertRead(consume(consuming), 0, 20);
+  }
+
+  @Test
+  public void aMovedConsumerDoesNotGiveUpANamedRun() {
+    add(0, 0, 10);
+    add(1, 10, 20);
+    failWhileReading(consuming.withRunId("monday"));
+    add(0, 20, 30);
+    setOffset(0, 15);
+
+    assertFails(consuming.withRunId("tuesday"), "has not finished");
+    Events.assertRead(consume(consuming.withRunId("monday")), 0, 20);
+    Events.assertRead(consume(consuming.withRunId("tuesday")), 25, 30);
+  }
+
+  @Test
+  public void aFirstOffsetOfZeroIsNoMove() {
+    add(0, 0, 10);
+    failWhileReading(consuming);
+    add(0, 10, 20);
+    setOffset(0, 0);
+
+    Events.assertRead(consume(consuming), 0, 10);
+  }
+
+  @Test
+  public void aRunIsOverOnceOneWithOtherPartitionsHasFollowedIt() {
+    add(0, 0, 10);
+    YtQueueRead monday = consuming.withRunId("monday");
+    YtQueueRead tuesday = consuming.withRunId("tuesday").withPartitions(0, 2);
+    consume(monday);
+    add(0, 10, 20);
+
+    failWhileReading(tuesday);
+    assertFails(monday, "The run tuesday of " + Events.PATH + " has not finished");
+    Events.assertRead(consume(tuesday), 10, 20);
+    assertFails(monday, "The run monday of " + Events.PATH + " is over");
+  }
+
+  @Test
+  public void aConsumerKeepsTheRunsOfTwoQueuesApart() {
+    emulator.createConsumer(Events.CONSUMER, COPY);
+    emulator.insertRows(COPY, Events.yson(0, 100, 130));
+    add(0, 0, 10);
+    YtQueueRead monday = consuming.withRunId("monday");
+
+    Events.assertRead(consume(monday), 0, 10);
+    Events.assertRead(consume(monday.from(COPY)), 100, 130);
   }
 
   @Test

@@ -52,7 +52,7 @@ final class AwaitedWork<T> extends PTransform<PCollection<Row>, PCollection<T>> 
     Set<String> loose = steps.notAwaited();
     checkArgument(
         loose.isEmpty(),
-        "The consumer would advance without waiting for %s. Apply every sink and close every error handler inside advancingAfter(), and return a Flatten of their outputs. To feed a side input or Wait.on() is not enough",
+        "The consumer would advance without waiting for %s. Apply every sink and close every error handler inside advancingAfter(), and return a Flatten of their outputs. A step that only feeds a side input or Wait.on(), even an aggregate, must be in that Flatten too",
         loose);
     Set<String> repeating = steps.repeatingInEachLaunch();
     checkArgument(

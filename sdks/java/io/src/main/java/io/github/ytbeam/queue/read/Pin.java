@@ -4,7 +4,6 @@ import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.stored.Versioned;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -40,19 +39,31 @@ record Pin(
   }
 
   /**
-   * Returns whether the run has failed, and its rows are still due. They are not once the consumer
-   * has moved in one of its tablets, be it by that run or by an operator.
+   * Returns whether the run has failed, and its rows are still due. Any move of the consumer gives
+   * up an unnamed run. A named one stays due until the consumer has reached all its ends.
    */
   boolean isDue(Map<Integer, Long> presentOffsets) {
-    return !finished
+    boolean unmoved =
+        ends.keySet().stream()
+            .allMatch(tablet -> at(presentOffsets, tablet) == at(consumed, tablet));
+    boolean behind =
+        ends.keySet().stream().anyMatch(tablet -> at(presentOffsets, tablet) < at(ends, tablet));
+    return !finished && (unmoved || (named && behind));
+  }
+
+  /** Returns whether the consumer has since gone beyond this run, as a later one takes it. */
+  boolean isOvertaken(Map<Integer, Long> presentOffsets) {
+    return !isDue(presentOffsets)
         && ends.keySet().stream()
-            .allMatch(tablet -> Objects.equals(consumed.get(tablet), presentOffsets.get(tablet)));
+            .anyMatch(
+                tablet ->
+                    at(presentOffsets, tablet) > Math.max(at(ends, tablet), at(consumed, tablet)));
   }
 
   /** Returns whether the queue still has these ranges, which it has not after a reshard down. */
   boolean fits(Map<Integer, Long> presentEnds) {
     return ends.entrySet().stream()
-        .allMatch(end -> end.getValue() <= presentEnds.getOrDefault(end.getKey(), 0L));
+        .allMatch(end -> end.getValue() <= at(presentEnds, end.getKey()));
   }
 
   /** Returns what the next pin has as {@link #earlier}. */
@@ -82,6 +93,10 @@ record Pin(
         .with("starts", yson(starts))
         .with("ends", yson(ends))
         .with("earlier", Yson.of(earlier.stream().map(Yson::of).toList()));
+  }
+
+  private static long at(Map<Integer, Long> offsets, int tablet) {
+    return offsets.getOrDefault(tablet, 0L);
   }
 
   private static Map<Integer, Long> offsets(Yson node) {

@@ -29,19 +29,20 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
   /** Returns the cursors of this run, given those that a new run would have. */
   List<Cursor> resolve(List<Cursor> fresh, Map<Integer, Long> offsets)
       throws IOException, InterruptedException {
+    checkRepeatsNoOtherRun(offsets);
     Optional<Pin> latest = find(attribute());
     Pin pin = latest.filter(this::isOwn).orElse(null);
     if (pin == null) {
-      checkRepeatsNoNamedRun(offsets);
       pin = begin(latest, fresh, Maps.filterKeys(offsets, read.partitions()::contains));
       store(pin);
     }
+    checkNotOver(pin.named() && pin.isOvertaken(offsets));
     checkState(
         pin.fits(endsOf(fresh)),
-        "The run %s cannot be repeated, since a reshard down of %s has renumbered its rows. Undo what it has written, and give it up with: yt remove %s",
+        "The run %s cannot be repeated, since a reshard down of %s has renumbered its rows. %s",
         pin.run(),
         queue.path(),
-        pathOf(attribute()));
+        howToGiveUp(attribute()));
     return within(pin, fresh);
   }
 
@@ -54,25 +55,36 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
   }
 
   /** Also looks at the runs of other partition filters, since a user may have changed it. */
-  private void checkRepeatsNoNamedRun(Map<Integer, Long> offsets)
+  private void checkRepeatsNoOtherRun(Map<Integer, Long> offsets)
       throws IOException, InterruptedException {
     for (String attribute : attributesForQueue()) {
       Pin other = find(attribute).filter(this::sharesATablet).orElse(null);
-      if (other == null) {
+      if (other == null || (isOwn(other) && attribute.equals(attribute()))) {
         continue;
       }
       checkState(
           !other.named() || !other.isDue(offsets),
-          "The run %s of %s has not finished, and another run could write its rows twice. Repeat it with its id and partitions, or give it up with: yt remove %s",
+          "The run %s of %s has not finished, and another run could write its rows twice. Repeat it with its id and partitions. %s",
           other.run(),
           queue.path(),
-          pathOf(attribute));
-      checkState(
-          !other.namedRuns().contains(read.run()),
-          "The run %s of %s is over. Only the latest run can be repeated, with the same partitions; new rows need a new run id",
-          read.run(),
-          queue.path());
+          howToGiveUp(attribute));
+      checkNotOver(other.namedRuns().contains(read.run()));
     }
+  }
+
+  private void checkNotOver(boolean over) {
+    checkState(
+        !over,
+        "The run %s of %s is over. Only the latest run can be repeated, with the same partitions; new rows need a new run id",
+        read.run(),
+        queue.path());
+  }
+
+  /** To remove the attribute would also forget the ids of the earlier runs. */
+  private String howToGiveUp(String attribute) {
+    return "To give it up, undo what it has written, and go on with a new run id after: yt set "
+        + pathOf(attribute)
+        + "/finished %true";
   }
 
   private Pin begin(Optional<Pin> latest, List<Cursor> fresh, Map<Integer, Long> consumed)
