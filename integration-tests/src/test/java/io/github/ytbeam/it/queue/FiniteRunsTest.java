@@ -18,6 +18,8 @@ import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.queue.YtQueueCommit;
 import io.github.ytbeam.queue.YtQueueRead;
 import io.github.ytbeam.queue.YtQueueWrite;
+import io.github.ytbeam.statictable.YtStaticTableIO;
+import io.github.ytbeam.statictable.YtStaticWrite;
 import io.github.ytbeam.statictable.YtWrittenTable;
 import java.util.List;
 import java.util.Map;
@@ -273,6 +275,7 @@ public class FiniteRunsTest extends ConsumerFixture {
 
     pipeline = newPipeline();
     assertFails(consuming.withRunId("sunday"), "is over");
+    assertFails(consuming.withRunId("monday"), "is over");
     Events.assertRead(consume(consuming), 0, 20);
   }
 
@@ -287,6 +290,58 @@ public class FiniteRunsTest extends ConsumerFixture {
     assertFails(consuming.withRunId("tuesday"), "has not finished");
     Events.assertRead(consume(consuming.withRunId("monday")), 0, 20);
     Events.assertRead(consume(consuming.withRunId("tuesday")), 25, 30);
+  }
+
+  @Test
+  public void anOffsetBeyondItsTabletDoesNotOutliveItsReset() {
+    add(0, 0, 5);
+    setOffset(0, 10);
+    assertFails(consuming.withRunId("monday"), "has 5 rows, but is to be read from row 10");
+
+    setOffset(0, 0);
+    add(0, 5, 12);
+    Events.assertRead(consume(consuming.withRunId("monday")), 0, 12);
+  }
+
+  @Test
+  public void aRepeatDoesNotUndoARewind() {
+    YtQueueRead monday = consuming.withRunId("monday");
+    add(0, 0, 20);
+    setOffset(0, 10);
+    failWhileReading(monday);
+
+    setOffset(0, 9);
+    assertFails(monday, "moved back to before its rows. Move it forward again, to {0=10}");
+    setOffset(0, 10);
+    Events.assertRead(consume(monday), 10, 20);
+
+    setOffset(0, 0);
+    assertFails(monday, "moved back to before its rows. Go on with a new run id");
+    Events.assertRead(consume(consuming.withRunId("tuesday")), 0, 20);
+  }
+
+  @Test
+  public void aFinishedRunIsNotRepeatedWithWhatATrimHasLeft() {
+    add(0, 0, 10);
+    YtQueueRead monday = consuming.withRunId("monday").allowingGaps();
+    YtStaticWrite<Row> replace = archive().withWriteMode(YtStaticTableIO.WriteMode.REPLACE);
+    pipeline.apply(monday.advancingAfter(rows -> rows.apply(replace).getTables()));
+    run();
+    emulator.trimRows(Events.PATH, 0, 6);
+
+    pipeline.apply(monday.advancingAfter(rows -> rows.apply(replace).getTables()));
+    assertThat(failure(), containsString("The run monday has finished"));
+    assertArchivedAndConsumed(10);
+  }
+
+  @Test
+  public void anUnfinishedRunHoldsTheTabletThatAReshardDownGaveItsRows() {
+    add(3, 0, 10);
+    failWhileReading(consuming.withRunId("monday").withPartitions(2, 4));
+    emulator.reshardTable(Events.PATH, 2);
+
+    assertFails(consuming.withRunId("tuesday").withPartitions(0, 2), "has not finished");
+    Events.assertRead(consume(consuming.withRunId("tuesday").withPartitions(0, 1)));
   }
 
   @Test

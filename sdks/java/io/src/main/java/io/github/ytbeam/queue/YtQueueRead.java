@@ -120,8 +120,9 @@ public abstract class YtQueueRead extends YtReadTransform<PBegin, PCollection<Ro
   }
 
   /**
-   * Does some work on the rows of a finite read, and advances its consumer when that is done. Until
-   * then, every new run reads the same rows again. Call this last.
+   * Does some work on the rows of a finite read, and advances its consumer when that is done. A run
+   * that fails leaves the consumer where it was; see {@link #withRunId} for how to finish it. Call
+   * this last.
    *
    * @param work applies transforms to the rows, and returns an output to which each of them leads,
    *     such as a sink's commits or a {@code Flatten} of several; the launch refuses any other

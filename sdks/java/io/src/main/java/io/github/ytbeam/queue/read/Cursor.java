@@ -1,5 +1,7 @@
 package io.github.ytbeam.queue.read;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.auto.value.AutoValue;
 import com.google.common.collect.ImmutableMap;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -34,9 +36,23 @@ abstract class Cursor {
   /** Returns about how much was left to read at the latest look. */
   abstract long backlogBytes();
 
+  /** Returns whether these are the rows of a run that has finished, which must all be there. */
+  abstract boolean isRepeat();
+
   /** Returns whether the tablet exists. A partition may be left over from a wider queue. */
   final boolean hasTablet() {
     return tablet() < origin().tablets();
+  }
+
+  /** Fails if the tablet ends before the offset, so that its next rows would be skipped. */
+  final void checkIsWithin(long tabletEnd, QueueState queue) {
+    checkState(
+        offset() <= tabletEnd,
+        "Tablet %s of %s has %s rows, but is to be read from row %s. If the consumer served an earlier queue at this path, reset its offsets",
+        tablet(),
+        queue.path(),
+        tabletEnd,
+        offset());
   }
 
   static Builder at(Origin origin, int tablet) {
@@ -49,7 +65,8 @@ abstract class Cursor {
         .startsBy(0)
         .goal(0)
         .goalBarrier(0)
-        .backlogBytes(0);
+        .backlogBytes(0)
+        .isRepeat(false);
   }
 
   abstract Builder toBuilder();
@@ -73,6 +90,8 @@ abstract class Cursor {
     abstract Builder goalBarrier(long timestamp);
 
     abstract Builder backlogBytes(long bytes);
+
+    abstract Builder isRepeat(boolean repeat);
 
     abstract Cursor build();
   }
@@ -101,7 +120,9 @@ abstract class Cursor {
               "goal_barrier",
               Yson.of(cursor.goalBarrier()),
               "backlog_bytes",
-              Yson.of(cursor.backlogBytes())));
+              Yson.of(cursor.backlogBytes()),
+              "repeat",
+              Yson.of(cursor.isRepeat())));
     }
 
     @Override
@@ -114,6 +135,7 @@ abstract class Cursor {
           .goal(node.get("goal").asLong())
           .goalBarrier(node.get("goal_barrier").asLong())
           .backlogBytes(node.get("backlog_bytes").asLong())
+          .isRepeat(node.get("repeat").asBoolean())
           .build();
     }
   }

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
  * The rows of one run of a finite read, as its consumer's attribute holds them.
  *
  * @param named whether the user chose the run's id
+ * @param givenUp set by the user alone, who has undone what the run wrote
  * @param consumed the consumer's offsets as the run found them
  * @param notBefore the least timestamp that a row must have to be emitted
  * @param earlier the ids of the latest named runs before this one, oldest first
@@ -19,6 +20,7 @@ record Pin(
     String run,
     boolean named,
     boolean finished,
+    boolean givenUp,
     Map<Integer, Long> consumed,
     long notBefore,
     Map<Integer, Long> starts,
@@ -31,6 +33,7 @@ record Pin(
         node.get("run").asString(),
         node.get("named").asBoolean(),
         node.get("finished").asBoolean(),
+        node.get("given_up").asBoolean(),
         offsets(node.get("consumed")),
         node.get("not_before").asLong(),
         offsets(node.get("starts")),
@@ -48,7 +51,7 @@ record Pin(
             .allMatch(tablet -> at(presentOffsets, tablet) == at(consumed, tablet));
     boolean behind =
         ends.keySet().stream().anyMatch(tablet -> at(presentOffsets, tablet) < at(ends, tablet));
-    return !finished && (unmoved || (named && behind));
+    return !finished && !givenUp && (unmoved || (named && behind));
   }
 
   /** Returns whether the consumer has since gone beyond this run, as a later one takes it. */
@@ -58,6 +61,14 @@ record Pin(
             .anyMatch(
                 tablet ->
                     at(presentOffsets, tablet) > Math.max(at(ends, tablet), at(consumed, tablet)));
+  }
+
+  /** Returns whether the consumer has gone back so far that this run's advance would skip rows. */
+  boolean isRewound(Map<Integer, Long> presentOffsets) {
+    return starts.keySet().stream()
+        .anyMatch(
+            tablet ->
+                at(presentOffsets, tablet) < Math.min(at(starts, tablet), at(consumed, tablet)));
   }
 
   /** Returns whether the queue still has these ranges, which it has not after a reshard down. */
@@ -76,11 +87,12 @@ record Pin(
   }
 
   Pin takenOverBy(String otherRun, boolean otherIsNamed) {
-    return new Pin(otherRun, otherIsNamed, finished, consumed, notBefore, starts, ends, earlier);
+    return new Pin(
+        otherRun, otherIsNamed, finished, givenUp, consumed, notBefore, starts, ends, earlier);
   }
 
   Pin asFinished() {
-    return new Pin(run, named, true, consumed, notBefore, starts, ends, earlier);
+    return new Pin(run, named, true, givenUp, consumed, notBefore, starts, ends, earlier);
   }
 
   Yson toYson() {
@@ -88,6 +100,7 @@ record Pin(
         .with("run", Yson.of(run))
         .with("named", Yson.of(named))
         .with("finished", Yson.of(finished))
+        .with("given_up", Yson.of(givenUp))
         .with("consumed", yson(consumed))
         .with("not_before", Yson.of(notBefore))
         .with("starts", yson(starts))

@@ -36,14 +36,22 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
       pin = begin(latest, fresh, Maps.filterKeys(offsets, read.partitions()::contains));
       store(pin);
     }
-    checkNotOver(pin.named() && pin.isOvertaken(offsets));
+    checkNotOver(pin.givenUp() || (pin.named() && pin.isOvertaken(offsets)));
+    checkState(
+        !pin.isRewound(offsets),
+        "The run %s cannot be repeated, since %s has been moved back to before its rows. %s",
+        pin.run(),
+        consumer(),
+        pin.isDue(offsets)
+            ? "Move it forward again, to " + pin.consumed() + ". " + howToGiveUp(attribute())
+            : "Go on with a new run id");
     checkState(
         pin.fits(endsOf(fresh)),
         "The run %s cannot be repeated, since a reshard down of %s has renumbered its rows. %s",
         pin.run(),
         queue.path(),
         howToGiveUp(attribute()));
-    return within(pin, fresh);
+    return within(pin, fresh, !pin.isDue(offsets));
   }
 
   /** Notes that the consumer has advanced, so that no rewind of it can bring the pin back. */
@@ -84,7 +92,7 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
   private String howToGiveUp(String attribute) {
     return "To give it up, undo what it has written, and go on with a new run id after: yt set "
         + pathOf(attribute)
-        + "/finished %true";
+        + "/given_up %true";
   }
 
   private Pin begin(Optional<Pin> latest, List<Cursor> fresh, Map<Integer, Long> consumed)
@@ -102,7 +110,7 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
     }
     List<String> earlier = latest.map(Pin::namedRuns).orElse(List.of());
     return new Pin(
-        read.run(), named, false, consumed, read.start().notBefore(), starts, ends, earlier);
+        read.run(), named, false, false, consumed, read.start().notBefore(), starts, ends, earlier);
   }
 
   /**
@@ -121,7 +129,7 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
     return found.offset();
   }
 
-  private static List<Cursor> within(Pin pin, List<Cursor> fresh) {
+  private static List<Cursor> within(Pin pin, List<Cursor> fresh, boolean finished) {
     return fresh.stream()
         .filter(cursor -> pin.ends().containsKey(cursor.tablet()))
         .map(
@@ -130,6 +138,7 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
                     .offset(requireNonNull(pin.starts().get(cursor.tablet())))
                     .end(requireNonNull(pin.ends().get(cursor.tablet())))
                     .notBefore(pin.notBefore())
+                    .isRepeat(finished)
                     .build())
         .toList();
   }
@@ -142,8 +151,10 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
     return pin.run().equals(read.run());
   }
 
+  /** A reshard down appends the rows of the removed tablets to the last that is left. */
   private boolean sharesATablet(Pin pin) {
-    return pin.ends().keySet().stream().anyMatch(read.partitions()::contains);
+    return pin.ends().keySet().stream()
+        .anyMatch(tablet -> read.partitions().contains(Math.min(tablet, queue.tablets() - 1)));
   }
 
   private Optional<Pin> find(String attribute) throws IOException, InterruptedException {

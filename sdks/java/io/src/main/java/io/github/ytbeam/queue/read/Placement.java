@@ -42,8 +42,10 @@ record Placement(QueueRead read, QueueClient client, QueueState queue, Start sta
       } else {
         cursor.offset(Math.min(extents.get(i).trimmed(), end)).startsBy(end);
       }
-      long from = cursor.build().offset();
-      cursors.add(cursor.end(read.finite() ? Math.max(from, end) : Cursor.ENDLESS).build());
+      Cursor placed = cursor.end(read.finite() ? end : Cursor.ENDLESS).build();
+      // Once it is in a pin or a checkpoint, a wrong offset outlives the consumer's reset.
+      placed.checkIsWithin(end, queue);
+      cursors.add(placed);
     }
     return read.finite() && read.consumer() != null
         ? new PinnedRows(read, client, queue).resolve(cursors, offsets)

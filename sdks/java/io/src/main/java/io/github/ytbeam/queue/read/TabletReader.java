@@ -45,13 +45,7 @@ final class TabletReader {
     List<Integer> tablets = List.of(cursor.tablet(), cursor.origin().tablets() - 1);
     Queues.Extent extent =
         client.ask(watchful(cursor, yt -> yt.queues().extents(queue.pathById(), tablets))).get(0);
-    checkState(
-        cursor.offset() <= extent.end(),
-        "Tablet %s of %s has %s rows, but is to be read from row %s. If the consumer served an earlier queue at this path, reset its offsets",
-        cursor.tablet(),
-        queue.path(),
-        extent.end(),
-        cursor.offset());
+    cursor.checkIsWithin(extent.end(), queue);
     return extent;
   }
 
@@ -152,6 +146,12 @@ final class TabletReader {
     if (first <= from) {
       return 0;
     }
+    // Even if gaps are allowed: a sink could replace the run's result with what is left.
+    checkState(
+        !at.isRepeat(),
+        "The run %s has finished, and cannot be repeated, since rows of it have been trimmed from %s. New rows need a new run",
+        read.run(),
+        queue.path());
     String gap =
         "Rows %d to %d of tablet %d of %s were trimmed before they were read"
             .formatted(from, first - 1, at.tablet(), queue.path());

@@ -38,6 +38,7 @@ public class CursorTest {
           .goal(8)
           .goalBarrier(9)
           .backlogBytes(10)
+          .isRepeat(true)
           .build();
 
   @Test
@@ -47,7 +48,7 @@ public class CursorTest {
         CURSOR,
         "{"
             + STORED_ORIGIN
-            + ";tablet=2;offset=4;end=5;not_before=6;starts_by=7;goal=8;goal_barrier=9;backlog_bytes=10}");
+            + ";tablet=2;offset=4;end=5;not_before=6;starts_by=7;goal=8;goal_barrier=9;backlog_bytes=10;repeat=%true}");
     assertStored(
         new Discovery.StoredCoder(),
         new Discovery(ORIGIN, new Start(Start.Kind.TIME, 77), ImmutableSortedSet.of(0, 2)),
