@@ -29,8 +29,9 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
   /** Returns the cursors of this run, given those that a new run would have. */
   List<Cursor> resolve(List<Cursor> fresh, Map<Integer, Long> offsets)
       throws IOException, InterruptedException {
-    checkRepeatsNoOtherRun(offsets);
-    Optional<Pin> latest = find(attribute());
+    Map<String, Pin> pins = pinsOfQueue();
+    checkRepeatsNoOtherRun(pins, offsets);
+    Optional<Pin> latest = Optional.ofNullable(pins.get(attribute()));
     Pin pin = latest.filter(this::isOwn).orElse(null);
     if (pin == null) {
       pin = begin(latest, fresh, Maps.filterKeys(offsets, read.partitions()::contains));
@@ -63,11 +64,11 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
   }
 
   /** Also looks at the runs of other partition filters, since a user may have changed it. */
-  private void checkRepeatsNoOtherRun(Map<Integer, Long> offsets)
-      throws IOException, InterruptedException {
-    for (String attribute : attributesForQueue()) {
-      Pin other = find(attribute).filter(this::sharesATablet).orElse(null);
-      if (other == null || (isOwn(other) && attribute.equals(attribute()))) {
+  private void checkRepeatsNoOtherRun(Map<String, Pin> pins, Map<Integer, Long> offsets) {
+    for (Map.Entry<String, Pin> entry : pins.entrySet()) {
+      String attribute = entry.getKey();
+      Pin other = entry.getValue();
+      if (!sharesATablet(other) || (isOwn(other) && attribute.equals(attribute()))) {
         continue;
       }
       checkState(
@@ -163,6 +164,15 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
             "read " + pathOf(attribute),
             yt -> yt.staticTables().findAttribute(consumer(), attribute))
         .map(stored -> Pin.parse(Versioned.read(stored, attribute)));
+  }
+
+  /** Returns the latest pin of each partition filter, by its attribute. */
+  private Map<String, Pin> pinsOfQueue() throws IOException, InterruptedException {
+    Map<String, Pin> pins = new TreeMap<>();
+    for (String attribute : attributesForQueue()) {
+      find(attribute).ifPresent(pin -> pins.put(attribute, pin));
+    }
+    return pins;
   }
 
   private List<String> attributesForQueue() throws IOException, InterruptedException {
