@@ -76,43 +76,36 @@ public class AwaitedWorkTest extends ConsumerFixture {
   @Test
   public void viewsOfTheRowsAreTaken() {
     add(0, 0, 10);
-    Collector<Row> seen =
-        Collector.of(
-            pipeline.apply(
-                consuming.advancingAfter(
-                    rows ->
-                        rows.apply(
-                                ParDo.of(new PassFn())
-                                    .withSideInputs(
-                                        rows.apply(View.asList()),
-                                        rows.apply(
-                                            Combine.globally(Count.<Row>combineFn())
-                                                .asSingletonView())))
-                            .setRowSchema(rows.getSchema()))));
-    run();
+    List<Row> seen =
+        outputOf(
+            rows ->
+                rows.apply(
+                        ParDo.of(new PassFn())
+                            .withSideInputs(
+                                rows.apply(View.asList()),
+                                rows.apply(
+                                    Combine.globally(Count.<Row>combineFn()).asSingletonView())))
+                    .setRowSchema(rows.getSchema()));
 
-    Events.assertRead(seen.values(), 0, 10);
+    Events.assertRead(seen, 0, 10);
     assertEquals(10, (long) offsets().get(0));
   }
 
   @Test
   public void aJoinOfTheRowsWithTheirAggregateIsTaken() {
     add(0, 0, 10);
-    Collector<Row> seen =
-        Collector.of(
-            pipeline.apply(
-                consuming.advancingAfter(
-                    rows ->
-                        rows.apply(
-                            Join.<Row, Row>innerJoin(
-                                    rows.apply(
-                                            Group.<Row>byFieldNames("user")
-                                                .aggregateField("n", Count.combineFn(), "views"))
-                                        .apply(Select.fieldNames("key.user", "value.views")))
-                                .using("user")))));
-    run();
+    List<Row> seen =
+        outputOf(
+            rows ->
+                rows.apply(
+                    Join.<Row, Row>innerJoin(
+                            rows.apply(
+                                    Group.<Row>byFieldNames("user")
+                                        .aggregateField("n", Count.combineFn(), "views"))
+                                .apply(Select.fieldNames("key.user", "value.views")))
+                        .using("user")));
 
-    assertEquals(10, seen.values().size());
+    assertEquals(10, seen.size());
     assertEquals(10, (long) offsets().get(0));
   }
 
@@ -211,6 +204,12 @@ public class AwaitedWorkTest extends ConsumerFixture {
     run();
     assertArchivedAndConsumed(100);
     assertEquals(Events.numbers(0, 100), numbersIn(COPY));
+  }
+
+  private List<Row> outputOf(Function<PCollection<Row>, PCollection<Row>> work) {
+    Collector<Row> seen = Collector.of(pipeline.apply(consuming.advancingAfter(work)));
+    run();
+    return seen.values();
   }
 
   private PCollection<String> copyAndArchive(PCollection<Row> rows, YtQueueWrite<Row> copy) {
