@@ -321,6 +321,43 @@ public class FiniteRunsTest extends ConsumerFixture {
   }
 
   @Test
+  public void aRepeatFromAStartTimeDoesNotUndoARewind() {
+    add(0, 0, 10, -5);
+    add(0, 10, 20, 5);
+    add(1, 20, 30, -5);
+    YtQueueRead monday = consuming.withRunId("monday").startingAt(T);
+    Events.assertRead(consume(monday), 10, 20);
+    Events.assertRead(consume(monday), 10, 20);
+
+    setOffset(0, 0);
+    assertFails(monday, "moved back to before its rows. Go on with a new run id");
+    Events.assertRead(consume(consuming.withRunId("tuesday")), 0, 20);
+  }
+
+  @Test
+  public void aReshardDownEndsOnlyTheFinishedRunsThatLostATablet() {
+    add(0, 0, 10);
+    add(3, 10, 20);
+    YtQueueRead monday = consuming.withRunId("monday").startingAtEarliest();
+    consume(monday.withPartitions(0, 2));
+    consume(monday.withPartitions(2, 4));
+    emulator.reshardTable(Events.PATH, 2);
+    Events.assertRead(consume(monday.withPartitions(0, 2)), 0, 10);
+
+    emulator.reshardTable(Events.PATH, 4);
+    setOffset(3, 0);
+    assertFails(monday.withPartitions(2, 4), "has renumbered its rows. Go on with a new run id");
+  }
+
+  @Test
+  public void partitionsThatTheQueueLacksFailTheRunWithoutValidationToo() {
+    add(0, 0, 10);
+    YtQueueRead beyond = consuming.withPartitions(4, 8).withSchema(Events.SCHEMA);
+
+    assertFails(beyond.withoutValidation(), "names none of the queue's 4 tablets");
+  }
+
+  @Test
   public void aFinishedRunIsNotRepeatedWithWhatATrimHasLeft() {
     add(0, 0, 10);
     YtQueueRead monday = consuming.withRunId("monday").allowingGaps();

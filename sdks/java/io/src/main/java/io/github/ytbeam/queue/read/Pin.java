@@ -66,9 +66,12 @@ record Pin(
   /** Returns whether the consumer has gone back so far that this run's advance would skip rows. */
   boolean isRewound(Map<Integer, Long> presentOffsets) {
     return starts.keySet().stream()
-        .anyMatch(
-            tablet ->
-                at(presentOffsets, tablet) < Math.min(at(starts, tablet), at(consumed, tablet)));
+        .anyMatch(tablet -> at(presentOffsets, tablet) < leastOffset(tablet));
+  }
+
+  /** Until the run has advanced the consumer, a start position may lie ahead of it. */
+  private long leastOffset(int tablet) {
+    return finished ? at(starts, tablet) : Math.min(at(starts, tablet), at(consumed, tablet));
   }
 
   /** Returns whether the queue still has these ranges, which it has not after a reshard down. */

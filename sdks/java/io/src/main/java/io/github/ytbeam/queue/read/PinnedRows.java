@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
  */
 record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
   private static final Logger LOG = LoggerFactory.getLogger(PinnedRows.class);
+  private static final String GO_ON = "Go on with a new run id";
 
   /** Returns the cursors of this run, given those that a new run would have. */
   List<Cursor> resolve(List<Cursor> fresh, Map<Integer, Long> offsets)
@@ -38,21 +39,22 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
       store(pin);
     }
     checkNotOver(pin.givenUp() || (pin.named() && pin.isOvertaken(offsets)));
-    checkState(
-        !pin.isRewound(offsets),
-        "The run %s cannot be repeated, since %s has been moved back to before its rows. %s",
-        pin.run(),
-        consumer(),
-        pin.isDue(offsets)
-            ? "Move it forward again, to " + pin.consumed() + ". " + howToGiveUp(attribute())
-            : "Go on with a new run id");
+    boolean due = pin.isDue(offsets);
     checkState(
         pin.fits(endsOf(fresh)),
         "The run %s cannot be repeated, since a reshard down of %s has renumbered its rows. %s",
         pin.run(),
         queue.path(),
-        howToGiveUp(attribute()));
-    return within(pin, fresh, !pin.isDue(offsets));
+        due ? howToGiveUp(attribute()) : GO_ON);
+    checkState(
+        !pin.isRewound(offsets),
+        "The run %s cannot be repeated, since %s has been moved back to before its rows. %s",
+        pin.run(),
+        consumer(),
+        due
+            ? "Move it forward again, to " + pin.consumed() + ". " + howToGiveUp(attribute())
+            : GO_ON);
+    return within(pin, fresh, !due);
   }
 
   /** Notes that the consumer has advanced, so that no rewind of it can bring the pin back. */
@@ -68,16 +70,16 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
     for (Map.Entry<String, Pin> entry : pins.entrySet()) {
       String attribute = entry.getKey();
       Pin other = entry.getValue();
-      if (!sharesATablet(other) || (isOwn(other) && attribute.equals(attribute()))) {
+      if (isOwn(other) && attribute.equals(attribute())) {
         continue;
       }
       checkState(
-          !other.named() || !other.isDue(offsets),
+          !(other.named() && other.isDue(offsets) && mayReadRowsOf(other)),
           "The run %s of %s has not finished, and another run could write its rows twice. Repeat it with its id and partitions. %s",
           other.run(),
           queue.path(),
           howToGiveUp(attribute));
-      checkNotOver(other.namedRuns().contains(read.run()));
+      checkNotOver(sharesATablet(other) && other.namedRuns().contains(read.run()));
     }
   }
 
@@ -152,8 +154,12 @@ record PinnedRows(QueueRead read, QueueClient client, QueueState queue) {
     return pin.run().equals(read.run());
   }
 
-  /** A reshard down appends the rows of the removed tablets to the last that is left. */
   private boolean sharesATablet(Pin pin) {
+    return pin.ends().keySet().stream().anyMatch(read.partitions()::contains);
+  }
+
+  /** A reshard down appends the rows of the removed tablets to the last that is left. */
+  private boolean mayReadRowsOf(Pin pin) {
     return pin.ends().keySet().stream()
         .anyMatch(tablet -> read.partitions().contains(Math.min(tablet, queue.tablets() - 1)));
   }

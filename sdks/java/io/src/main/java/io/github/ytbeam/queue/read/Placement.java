@@ -16,14 +16,11 @@ record Placement(QueueRead read, QueueClient client, QueueState queue, Start sta
 
   /** For tablets that were there when the read began. */
   List<Cursor> ofFirst(List<Integer> tablets) throws IOException, InterruptedException {
+    QueueCheck.partitionProblem(read, queue).ifPresent(this::refuse);
     if (tablets.isEmpty()) {
       return List.of();
     }
-    QueueCheck.startProblem(start, queue)
-        .ifPresent(
-            problem -> {
-              throw new IllegalStateException("Cannot read " + queue.path() + ": " + problem);
-            });
+    QueueCheck.startProblem(start, queue).ifPresent(this::refuse);
     Map<Integer, Long> offsets = consumed();
     List<Queues.Extent> extents = client.ask(yt -> yt.queues().extents(queue.pathById(), tablets));
     LOG.info("Reading tablets {} of {} from {}", tablets, queue.path(), start);
@@ -55,6 +52,10 @@ record Placement(QueueRead read, QueueClient client, QueueState queue, Start sta
   /** For a tablet that came later, none of whose rows may be missed. */
   Cursor ofAdded(int tablet) {
     return Cursor.at(Origin.of(read.source(), queue), tablet).notBefore(start.notBefore()).build();
+  }
+
+  private void refuse(String problem) {
+    throw new IllegalStateException("Cannot read " + queue.path() + ": " + problem);
   }
 
   private Map<Integer, Long> consumed() throws IOException, InterruptedException {

@@ -47,13 +47,18 @@ record QueueCheck(QueueRead read, ReadCheck check) {
         : Optional.empty();
   }
 
+  /** An endless read waits for its tablets, but a finite one would pass for an empty queue. */
+  static Optional<String> partitionProblem(QueueRead read, QueueState queue) {
+    return read.finite() && !read.partitions().intersects(Range.closed(0, queue.tablets() - 1))
+        ? Optional.of("withPartitions() names none of the queue's " + queue.tablets() + " tablets")
+        : Optional.empty();
+  }
+
   private TableSchema inspect(QueueClient client, List<String> problems)
       throws IOException, InterruptedException {
     QueueState queue = client.describe();
     startProblem(read.start(), queue).ifPresent(problems::add);
-    if (read.finite() && !read.partitions().intersects(Range.closed(0, queue.tablets() - 1))) {
-      problems.add("withPartitions() names none of the queue's " + queue.tablets() + " tablets");
-    }
+    partitionProblem(read, queue).ifPresent(problems::add);
     String consumer = read.consumer();
     if (consumer != null) {
       client
