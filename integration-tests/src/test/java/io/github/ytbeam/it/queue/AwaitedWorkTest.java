@@ -207,9 +207,7 @@ public class AwaitedWorkTest extends ConsumerFixture {
   }
 
   private List<Row> outputOf(Function<PCollection<Row>, PCollection<Row>> work) {
-    Collector<Row> seen = Collector.of(pipeline.apply(consuming.advancingAfter(work)));
-    run();
-    return seen.values();
+    return rowsOf(consuming.advancingAfter(work));
   }
 
   private PCollection<String> copyAndArchive(PCollection<Row> rows, YtQueueWrite<Row> copy) {

@@ -472,8 +472,6 @@ public class FiniteRunsTest extends ConsumerFixture {
   }
 
   private List<Row> consume(YtQueueRead read) {
-    Collector<Row> seen = Collector.of(pipeline.apply(advancing(read)));
-    run();
-    return seen.values();
+    return rowsOf(advancing(read));
   }
 }

@@ -59,7 +59,11 @@ abstract class QueueFixture extends SinkTest {
   }
 
   List<Row> readAll(YtQueueRead read) {
-    Collector<Row> seen = Collector.of(pipeline.apply(read.asFinite()));
+    return rowsOf(read.asFinite());
+  }
+
+  List<Row> rowsOf(PTransform<PBegin, PCollection<Row>> source) {
+    Collector<Row> seen = Collector.of(pipeline.apply(source));
     run();
     return seen.values();
   }
