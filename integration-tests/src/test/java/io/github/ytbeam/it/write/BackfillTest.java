@@ -68,7 +68,7 @@ public class BackfillTest extends SinkTest {
 
     YtFault.Handle held = emulator.inject(YtFault.hang());
     overload.close();
-    await("15 shards wait for the 16th", () -> waitingShards() == 15 && held.hits() == 1);
+    await("15 shards wait for the 16th", () -> waitingCommits() >= 15 && held.hits() == 1);
 
     YtFault.Handle heldLater = emulator.inject(YtFault.hang().skip(100));
     held.close();
@@ -100,7 +100,7 @@ public class BackfillTest extends SinkTest {
     assertThat(throttled, both(greaterThan(0L)).and(lessThan(job.elapsed().toMillis())));
   }
 
-  private static long waitingShards() {
+  private static long waitingCommits() {
     return Thread.getAllStackTraces().values().stream()
         .filter(stack -> Arrays.toString(stack).contains("AdaptiveLimit.enter"))
         .count();

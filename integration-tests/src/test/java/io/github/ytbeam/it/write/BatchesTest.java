@@ -1,8 +1,11 @@
 package io.github.ytbeam.it.write;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static java.util.stream.Collectors.joining;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.containsInAnyOrder;
+import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.everyItem;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.hasItem;
@@ -14,8 +17,10 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import io.github.ytbeam.DeliveryGuarantee;
+import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.emulator.YtTransactionRecord;
+import io.github.ytbeam.it.harness.Collector;
 import io.github.ytbeam.it.harness.Local;
 import io.github.ytbeam.it.harness.Logs;
 import io.github.ytbeam.it.harness.Matrix;
@@ -26,16 +31,33 @@ import io.github.ytbeam.it.harness.SinkTest;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.model.YtCommit;
 import io.github.ytbeam.sorted.model.YtMutation;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.io.Read;
+import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.Filter;
+import org.apache.beam.sdk.transforms.FlatMapElements;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.Reify;
+import org.apache.beam.sdk.transforms.Sum;
+import org.apache.beam.sdk.transforms.WithTimestamps;
+import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
+import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
+import org.apache.beam.sdk.transforms.windowing.FixedWindows;
+import org.apache.beam.sdk.transforms.windowing.Window;
+import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.TypeDescriptors;
 import org.joda.time.Duration;
+import org.joda.time.Instant;
 import org.junit.Test;
 
 /** How rows are cut into transactions. On Flink, whose bundles are the largest and the smallest. */
@@ -57,9 +79,54 @@ public class BatchesTest extends SinkTest {
     run();
 
     Orders.assertStored(emulator, rows);
-    assertThat(rowsPerTransaction(), everyItem(lessThanOrEqualTo(1000)));
-    assertThat(
-        "Batches are mostly full", rowsPerTransaction().size(), lessThan(rows / 1000 * 6 / 5));
+    assertThat(rowsPerTransaction(), everyItem(lessThanOrEqualTo(20_000)));
+    assertThat("Batches are joined", rowsPerTransaction().size(), lessThan(rows / 1000 / 3));
+  }
+
+  @Test
+  public void withABatchLimitEachBatchIsOneTransaction() {
+    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    pipeline.getOptions().as(FlinkPipelineOptions.class).setParallelism(1);
+    Orders.of(numbers(12_500)).apply(this.<Row>writeTo(Orders.PATH).withMaxRowsPerBatch(100));
+
+    run();
+
+    Orders.assertStored(emulator, 12_500);
+    assertThat(rowsPerTransaction(), everyItem(lessThanOrEqualTo(100)));
+    assertThat("Batches are mostly full", rowsPerTransaction().size(), lessThan(125 * 6 / 5));
+  }
+
+  @Test
+  public void badAndSkippedRowsAloneAreReportedUnderEachGuarantee() {
+    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    Schema loose =
+        Schema.builder().addNullableStringField("id").addNullableDoubleField("total").build();
+    // The second exactly-once launch would be refused if the first had left its run unfinished.
+    for (DeliveryGuarantee guarantee :
+        List.of(
+            DeliveryGuarantee.AT_LEAST_ONCE,
+            DeliveryGuarantee.EXACTLY_ONCE,
+            DeliveryGuarantee.EXACTLY_ONCE)) {
+      Outputs outputs =
+          collect(
+              numbers(10),
+              this.<Long>writeTo(Orders.PATH)
+                  .withDeliveryGuarantee(guarantee)
+                  .withSkipNulls()
+                  .withMutationFn(
+                      id ->
+                          YtMutation.update(
+                              Row.withSchema(loose)
+                                  .addValues("no number", id < 3 ? 1.0 : null)
+                                  .build())));
+
+      PipelineResult result = run();
+
+      assertThat(outputs.reasons(), hasSize(3));
+      assertThat(outputs.reasons(), everyItem(containsString("column \"id\"")));
+      assertEquals(3, outputs.total(YtCommit::getRejected));
+      assertEquals(7, counter(result, "rows_ignored"));
+    }
   }
 
   @Test
@@ -86,15 +153,90 @@ public class BatchesTest extends SinkTest {
   }
 
   @Test
-  public void exactlyOnceRefusesToJoinBatches() {
-    assertRefusedAtLaunch(
-        () ->
-            Orders.of(numbers(1))
-                .apply(
-                    this.<Row>writeTo(Orders.PATH)
-                        .withMaxBatchesPerTransaction(2)
-                        .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)),
-        "drop withMaxBatchesPerTransaction()");
+  public void aDeadLetterKeepsItsElementsTimestamp() {
+    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    Collector<Long> times = new Collector<>();
+    try (ErrorHandler.BadRecordErrorHandler<?> handler =
+        pipeline.registerBadRecordErrorHandler(
+            PTransform.compose(
+                (PCollection<BadRecord> bad) ->
+                    bad.apply(Reify.timestamps())
+                        .apply(
+                            MapElements.into(TypeDescriptors.longs())
+                                .via(each -> each.getTimestamp().getMillis()))
+                        .apply(times)))) {
+      numbers(3)
+          .apply(WithTimestamps.of(Instant::ofEpochMilli))
+          .apply(
+              this.<Long>writeTo(Orders.PATH)
+                  .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+                  .withErrorHandler(handler)
+                  .withMutationFn(id -> null));
+    }
+
+    run();
+
+    assertThat(times.values(), containsInAnyOrder(0L, 1L, 2L));
+  }
+
+  @Test
+  public void aStreamToManyTabletsFillsAlignedBatchesAndReportsEachWindow() {
+    for (DeliveryGuarantee guarantee :
+        List.of(DeliveryGuarantee.AT_LEAST_ONCE, DeliveryGuarantee.EXACTLY_ONCE)) {
+      emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 40);
+      pipeline = Pipeline.create(Mode.FLINK_STREAMING.options());
+      PCollection<Row> rows =
+          Orders.of(Mode.FLINK_STREAMING.numbers(pipeline, 10_000))
+              .apply(Window.into(FixedWindows.of(Duration.millis(2500))));
+      Collector<Long> perWindow =
+          Collector.of(
+              rows.apply(this.<Row>writeTo(Orders.PATH).withDeliveryGuarantee(guarantee))
+                  .getCommits()
+                  .apply(MapElements.into(TypeDescriptors.longs()).via(YtCommit::getWritten))
+                  .apply(Sum.longsGlobally().withoutDefaults()));
+
+      run();
+
+      Orders.assertStored(emulator, 10_000);
+      assertEquals(Collections.nCopies(4, 2500L), List.copyOf(perWindow.values()));
+      assertThat(
+          emulator.transactions().stream().map(each -> each.tablets(Orders.PATH).size()).toList(),
+          everyItem(lessThanOrEqualTo(1)));
+      remove(Orders.PATH);
+    }
+  }
+
+  @Test
+  public void aKeysChangesKeepTheirOrderWhenManyTabletsBecomeFew() throws Exception {
+    emulator.createTable(TABLE, "[{name=id;type=int64;sort_order=ascending};{name=v;type=int64}]");
+    emulator.reshardTable(TABLE, oneKeyEach(40));
+    FlinkPipelineOptions options = Mode.FLINK_STREAMING.options().as(FlinkPipelineOptions.class);
+    options.setParallelism(1);
+    // No clock ends a bundle, so the first change still waits to be packed when the second comes.
+    options.setCheckpointingInterval(-1L);
+    options.setMaxBundleTimeMills(Duration.standardHours(1).getMillis());
+    pipeline = Pipeline.create(options);
+    Local<YtEmulator> cluster = new Local<>(emulator);
+    Mode.FLINK_STREAMING
+        .numbers(pipeline, 1)
+        .apply(FlatMapElements.into(TypeDescriptors.longs()).via(any -> List.of(1L, 2L)))
+        .apply(
+            this.<Long>writeTo(TABLE)
+                .withTabletRefreshPeriod(Duration.millis(1))
+                .withMaxRowsPerBatch(1)
+                .withMutationFn(
+                    version -> {
+                      if (version == 2) {
+                        cluster.get().reshardTable(TABLE, oneKeyEach(16));
+                        long resharded = System.nanoTime();
+                        await("a refresh is due", () -> System.nanoTime() - resharded > 1_000_000);
+                      }
+                      return YtMutation.update(Map.of("id", 0, "v", version));
+                    }));
+
+    run();
+
+    assertEquals(List.of(Map.of("id", 0L, "v", 2L)), emulator.readTable(TABLE));
   }
 
   @Test
@@ -232,6 +374,12 @@ public class BatchesTest extends SinkTest {
     assertThat(
         emulator.transactions().stream().skip(before).map(t -> t.tablets(Orders.PATH)).toList(),
         everyItem(hasSize(1)));
+  }
+
+  private static String oneKeyEach(int tablets) {
+    return IntStream.range(1, tablets)
+        .mapToObj(id -> "[" + id + "]")
+        .collect(joining(";", "[[];", "]"));
   }
 
   private void awaitRows(int count) {

@@ -49,13 +49,18 @@ public class MillionRowsIT {
   public static void main(String[] arguments) {
     Mode mode = Mode.valueOf(arguments[0]);
     Pipeline pipeline = Pipeline.create(mode.options());
+    YtSortedTableIO.Write<Row> write =
+        YtSortedTableIO.<Row>write()
+            .withConnection(
+                YtConnection.to(arguments[1]).withRequestTimeout(Duration.standardSeconds(5)))
+            .to(Orders.PATH)
+            .withBackoffDuration(Duration.millis(10));
+    // Only small transactions are many enough for faults to hit in their proportions.
     Orders.of(mode.numbers(pipeline, ROWS))
         .apply(
-            YtSortedTableIO.<Row>write()
-                .withConnection(
-                    YtConnection.to(arguments[1]).withRequestTimeout(Duration.standardSeconds(5)))
-                .to(Orders.PATH)
-                .withBackoffDuration(Duration.millis(10)));
+            Boolean.parseBoolean(arguments[2])
+                ? write.withMaxRowsPerBatch(100).withMaxBatchesPerTransaction(10)
+                : write);
     pipeline.run().waitUntilFinish();
   }
 
@@ -72,14 +77,14 @@ public class MillionRowsIT {
   @Test
   public void everyTransactionTouchesOneTabletWithinTheLimits() throws Exception {
     Matrix.onlyInFull();
-    try (Subprocess job = startJob()) {
+    try (Subprocess job = startJob(/* smallTransactions= */ false)) {
       job.awaitSuccess(LIMIT);
     }
 
     Orders.assertStored(emulator, ROWS);
     for (YtTransactionRecord transaction : emulator.transactions()) {
       assertThat(transaction.tablets(Orders.PATH), hasSize(1));
-      assertThat(transaction.rows(), lessThanOrEqualTo(1000));
+      assertThat(transaction.rows(), lessThanOrEqualTo(20_000));
       assertThat(transaction.bytes(), lessThanOrEqualTo(5L << 20));
     }
   }
@@ -101,7 +106,7 @@ public class MillionRowsIT {
             .toList();
     emulator.inject(YtFault.hangAfterApplying().skip(500).times(2));
 
-    try (Subprocess job = startJob()) {
+    try (Subprocess job = startJob(/* smallTransactions= */ true)) {
       await("the job is under way", () -> emulator.transactions().size() > 200);
       emulator.reshardTable(Orders.PATH, 11);
       int rowsBefore = emulator.transactions().stream().mapToInt(YtTransactionRecord::rows).sum();
@@ -115,7 +120,12 @@ public class MillionRowsIT {
     assertThat(faults.stream().mapToInt(YtFault.Handle::hits).sum() / writes, closeTo(0.3, 0.04));
   }
 
-  private Subprocess startJob() throws IOException {
-    return new Subprocess("1g", MillionRowsIT.class.getName(), mode.name(), emulator.address());
+  private Subprocess startJob(boolean smallTransactions) throws IOException {
+    return new Subprocess(
+        "1g",
+        MillionRowsIT.class.getName(),
+        mode.name(),
+        emulator.address(),
+        String.valueOf(smallTransactions));
   }
 }

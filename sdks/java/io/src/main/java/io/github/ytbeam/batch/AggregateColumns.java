@@ -68,8 +68,9 @@ public record AggregateColumns(ImmutableSet<String> names, @Nullable ColumnFilte
         : Optional.empty();
   }
 
-  StoredColumn describe(Column column) {
+  StoredColumn describe(int index, Column column) {
     return new StoredColumn(
+        index,
         column.name(),
         column.type(),
         column.isKey(),

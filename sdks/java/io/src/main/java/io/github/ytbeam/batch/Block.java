@@ -1,38 +1,33 @@
 package io.github.ytbeam.batch;
 
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.groupingBy;
 
-import com.google.common.collect.Lists;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import com.google.common.primitives.Bytes;
-import io.github.ytbeam.protocol.yson.Yson;
-import io.github.ytbeam.protocol.yson.YsonBinary;
+import com.google.common.primitives.Ints;
+import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.sorted.model.YtWriteMode;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToIntFunction;
 import org.apache.beam.sdk.annotations.Internal;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Rows of one shard, packed so that the shuffle handles one element for many.
  *
- * <p>Blocks rest in checkpoints and savepoints, so their content is a stored format. It is a run of
- * binary YSON nodes:
+ * <p>Blocks rest in checkpoints and savepoints, so their content is a stored format. It has a
+ * {@link BlockHeader}, and a body that is a run of binary YSON nodes:
  *
  * <ol>
- *   <li>the columns that the rows use, as a list of {@code [index; name; is key; type_v3]}, with
- *       the aggregate's name added for a column of deltas;
  *   <li>the ids of the rows' windows, as a list;
  *   <li>for each row: its mode, its window's position, its size in a request and its number of
  *       cells, then each cell's column index and value.
  * </ol>
+ *
+ * <p>A block under a reserved key, in place of a shard's, also has an annex. The key says what that
+ * holds.
  */
 @Internal
 public final class Block {
@@ -40,16 +35,27 @@ public final class Block {
   static final List<YtWriteMode> MODES =
       List.of(YtWriteMode.UPDATE, YtWriteMode.OVERWRITE, YtWriteMode.DELETE);
 
+  /** What a block takes on the heap beyond its {@link #storedBytes}. */
+  public static final int OVERHEAD_BYTES = 128;
+
+  private static final int UNPACKED_ROW_OVERHEAD = 150;
+
+  public static final Block EMPTY = new BlockBuilder(TableRef.ONLY).build();
+
   private final TableRef table;
   private final int rows;
   private final long bytes;
-  private final byte[] content;
+  private final byte[] header;
+  private final byte[] body;
+  private final byte[] annex;
 
-  Block(TableRef table, int rows, long bytes, byte[] content) {
+  Block(TableRef table, int rows, long bytes, byte[] header, byte[] body, byte[] annex) {
     this.table = table;
     this.rows = rows;
     this.bytes = bytes;
-    this.content = content;
+    this.header = header;
+    this.body = body;
+    this.annex = annex;
   }
 
   public TableRef table() {
@@ -67,15 +73,39 @@ public final class Block {
 
   /** Returns about how much the block takes in state or in a shuffle. */
   public long storedBytes() {
-    return (long) table.stored().length() + content.length;
+    return (long) table.stored().length() + header.length + body.length + annex.length;
   }
 
-  byte[] content() {
-    return content;
+  public byte[] annex() {
+    return annex;
+  }
+
+  public Block withAnnex(byte[] other) {
+    return new Block(table, rows, bytes, header, body, other);
+  }
+
+  /** Returns the ids of the rows' windows, without reading the rows. */
+  public List<String> windows() {
+    return BlockReader.readWindows(new YsonParser(body));
+  }
+
+  byte[] header() {
+    return header;
+  }
+
+  byte[] body() {
+    return body;
   }
 
   public static long bytes(List<Block> blocks) {
     return blocks.stream().mapToLong(Block::bytes).sum();
+  }
+
+  /** Returns about how much heap the blocks take while they are being committed. */
+  public static long unpackedBytes(List<Block> blocks) {
+    return blocks.stream()
+        .mapToLong(block -> block.bytes + (long) block.rows * UNPACKED_ROW_OVERHEAD)
+        .sum();
   }
 
   /** Returns the blocks' changes, grouped by table. Each table's changes keep their order. */
@@ -88,107 +118,23 @@ public final class Block {
     return changes;
   }
 
-  /** Returns a block for each shard that has some of these rows. */
-  public Map<Integer, Block> split(ToIntFunction<Change> shardOf) {
-    List<Change> all = new ArrayList<>(rows);
-    BlockReader reader = new BlockReader();
-    reader.read(this, all);
-    Map<Integer, List<Change>> shards = all.stream().collect(groupingBy(shardOf::applyAsInt));
-    if (shards.size() == 1) {
-      return Maps.transformValues(shards, whole -> this);
-    }
-    List<StoredColumn> columns = reader.columns();
-    return Maps.transformValues(shards, changes -> pack(columns, changes));
-  }
-
-  private Block pack(List<StoredColumn> columns, List<Change> changes) {
-    Builder block = new Builder(table, columns);
-    for (Change change : changes) {
-      Map<String, Yson> row = change.row();
-      @Nullable Yson[] values = new Yson[columns.size()];
-      Arrays.setAll(values, i -> row.get(columns.get(i).name()));
-      block.add(
-          new EncodedRow(columns, change.mode(), values, change.bytes(), any -> change.bytes()),
-          change.window());
-    }
-    return block.build();
-  }
-
   public List<Change> unpack() {
     return unpack(List.of(this));
   }
 
-  /** Collects rows that were encoded for one schema. */
-  public static final class Builder {
-    private final TableRef table;
-    private final List<StoredColumn> columns;
-    private final Map<BitSet, byte[]> headers;
-    private final BitSet usedColumns = new BitSet();
-    private final Map<String, Integer> windowPositions = new LinkedHashMap<>();
-    private final YsonBinary packed = new YsonBinary();
-    private int rows;
-    private long bytes;
-
-    public Builder(TableRef table, List<StoredColumn> columns) {
-      this(table, columns, new HashMap<>());
+  /** Returns a block for each shard that has some of these rows. */
+  public Map<Integer, Block> split(ToIntFunction<Change> shardOf) {
+    List<Change> changes = unpack();
+    int[] shards = changes.stream().mapToInt(shardOf).toArray();
+    if (rows > 0 && Ints.min(shards) == Ints.max(shards)) {
+      return Map.of(shards[0], this);
     }
-
-    /** Takes a shared cache of encoded column lists, which are most of a small block's work. */
-    Builder(TableRef table, List<StoredColumn> columns, Map<BitSet, byte[]> headers) {
-      this.headers = headers;
-      this.table = table;
-      this.columns = columns;
+    Map<Integer, BlockBuilder> parts = new HashMap<>();
+    for (int i = 0; i < rows; i++) {
+      parts
+          .computeIfAbsent(shards[i], any -> new BlockBuilder(table))
+          .add(changes.get(i), changes.get(i).window());
     }
-
-    public void add(EncodedRow row, String window) {
-      int position = windowPositions.computeIfAbsent(window, first -> windowPositions.size());
-      packed
-          .int64(MODES.indexOf(row.mode()))
-          .int64(position)
-          .int64(row.bytes())
-          .int64(row.cellCount())
-          .put(row.cells());
-      for (int i = 0; i < row.values().length; i++) {
-        if (row.values()[i] != null) {
-          usedColumns.set(i);
-        }
-      }
-      rows++;
-      bytes += row.bytes();
-    }
-
-    public int rows() {
-      return rows;
-    }
-
-    public long bytes() {
-      return bytes;
-    }
-
-    /** Returns the block. The builder must not be used afterwards. */
-    public Block build() {
-      byte[] header =
-          headers.computeIfAbsent(
-              usedColumns,
-              used ->
-                  YsonBinary.write(Yson.of(used.stream().mapToObj(this::describeColumn).toList())));
-      byte[] windows =
-          YsonBinary.write(Yson.of(windowPositions.keySet().stream().map(Yson::of).toList()));
-      return new Block(table, rows, bytes, Bytes.concat(header, windows, packed.toByteArray()));
-    }
-
-    private Yson describeColumn(int index) {
-      StoredColumn column = columns.get(index);
-      List<Yson> parts =
-          Lists.newArrayList(
-              Yson.of(index),
-              Yson.of(column.name()),
-              Yson.of(column.isKey()),
-              column.type().toYson());
-      if (column.foldedBy() != null) {
-        parts.add(Yson.of(column.foldedBy()));
-      }
-      return Yson.of(parts);
-    }
+    return ImmutableMap.copyOf(Maps.transformValues(parts, BlockBuilder::build));
   }
 }

@@ -1,67 +1,86 @@
 package io.github.ytbeam.batch;
 
-import java.util.BitSet;
+import io.github.ytbeam.rate.MemoryBudget;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.apache.beam.sdk.annotations.Internal;
 
-/** Keeps an open block per table and shard. Emits one when it is full, and all at a memory cap. */
+/** Keeps an open block per table and shard. Emits one when it is full, and all when memory is. */
 @Internal
-public final class BlockPacker {
-  private static final long MAX_OPEN_BYTES = 16 << 20;
-  private static final int MAX_OPEN_BLOCKS = 20_000;
-
-  private record OpenBlocks(
-      List<StoredColumn> columns,
-      Map<BitSet, byte[]> headers,
-      Map<Integer, Block.Builder> byShard) {}
+public final class BlockPacker implements AutoCloseable {
+  // In a small heap, the collector handles an array of twice this size slowly, as humongous.
+  private static final int MAX_BLOCK_BYTES = 200 << 10;
+  private static final int MAX_EXPECTED_BYTES = 16 << 10;
+  private static final long MAX_HELD_BYTES = 16 << 20;
+  private static final int BUILDER_OVERHEAD_BYTES = 512;
+  private static final int BUDGET_STEP_BYTES = 64 << 10;
 
   private final BatchLimits limits;
-  private final Map<TableRef, OpenBlocks> tables = new HashMap<>();
-  private long openBytes;
-  private int openBlocks;
+  private final MemoryBudget budget;
+  private final Map<TableRef, Map<Integer, BlockBuilder>> tables = new HashMap<>();
+  private int expectedBytes;
+  private long heldBytes;
+  private long takenBytes;
 
-  public BlockPacker(BatchLimits limits) {
+  public BlockPacker(BatchLimits limits, MemoryBudget budget) {
     this.limits = limits;
+    this.budget = budget;
   }
 
-  @SuppressWarnings("ReferenceEquality") // An encoder keeps one list of columns per schema.
   public void add(
-      TableRef table, int shard, EncodedRow row, String window, BiConsumer<Integer, Block> out) {
-    OpenBlocks open = tables.get(table);
-    if (open != null && open.columns() != row.columns()) {
-      flush(out);
-    }
-    open =
-        tables.computeIfAbsent(
-            table, any -> new OpenBlocks(row.columns(), new HashMap<>(), new HashMap<>()));
-    Block.Builder block = open.byShard().get(shard);
-    if (block != null && limits.overflows(block.rows(), block.bytes(), row.bytes())) {
-      openBytes -= block.bytes();
-      openBlocks--;
-      out.accept(shard, block.build());
-      block = null;
-    }
+      TableRef table, int shard, BlockRow row, String window, BiConsumer<Integer, Block> out) {
+    Map<Integer, BlockBuilder> shards = tables.computeIfAbsent(table, any -> new HashMap<>());
+    BlockBuilder block = shards.get(shard);
     if (block == null) {
-      block = new Block.Builder(table, row.columns(), open.headers());
-      open.byShard().put(shard, block);
-      openBlocks++;
+      block = new BlockBuilder(table, expectedBytes);
+      shards.put(shard, block);
+      heldBytes += BUILDER_OVERHEAD_BYTES + block.heapBytes();
+    } else if (isFull(block, row) || !block.accepts(row)) {
+      out.accept(shard, block.build());
     }
+    heldBytes -= block.heapBytes();
     block.add(row, window);
-    openBytes += row.bytes();
-    if (openBytes > MAX_OPEN_BYTES || openBlocks > MAX_OPEN_BLOCKS) {
+    heldBytes += block.heapBytes();
+    if (!fitsBudget()) {
       flush(out);
     }
   }
 
   public void flush(BiConsumer<Integer, Block> out) {
-    for (OpenBlocks open : tables.values()) {
-      open.byShard().forEach((shard, block) -> out.accept(shard, block.build()));
+    for (Map<Integer, BlockBuilder> shards : tables.values()) {
+      shards.forEach(
+          (shard, block) -> {
+            // The next bundle's blocks tend to be like this one's, and growing them step by step is
+            // slow.
+            expectedBytes = Math.min(MAX_EXPECTED_BYTES, block.packedBytes() * 5 / 4);
+            out.accept(shard, block.build());
+          });
     }
+    close();
+  }
+
+  /** Drops the open blocks, and returns their memory to the budget. */
+  @Override
+  public void close() {
     tables.clear();
-    openBytes = 0;
-    openBlocks = 0;
+    budget.release(takenBytes);
+    takenBytes = 0;
+    heldBytes = 0;
+  }
+
+  private boolean isFull(BlockBuilder block, BlockRow row) {
+    return limits.overflows(block.rows(), block.bytes(), row.bytes())
+        || block.packedBytes() + row.bytes() > MAX_BLOCK_BYTES;
+  }
+
+  // The first step is free, so that a packer still fills small blocks when others hold the budget.
+  private boolean fitsBudget() {
+    if (heldBytes <= takenBytes + BUDGET_STEP_BYTES) {
+      return true;
+    }
+    boolean fits = heldBytes <= MAX_HELD_BYTES && budget.tryTake(heldBytes - takenBytes);
+    takenBytes = fits ? heldBytes : takenBytes;
+    return fits;
   }
 }

@@ -1,8 +1,13 @@
 package io.github.ytbeam.batch;
 
 import com.google.common.collect.Maps;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import io.github.ytbeam.protocol.key.KeyOrder;
+import io.github.ytbeam.protocol.yson.PackedValues;
 import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.protocol.yson.YsonBinary;
 import io.github.ytbeam.sorted.model.YtWriteMode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -11,7 +16,7 @@ import java.util.Map;
 import org.apache.beam.sdk.annotations.Internal;
 
 /**
- * One element's change, unpacked from its block.
+ * One element's change. Its values stay in their block until they are read.
  *
  * @param columns the columns that have values, key columns first
  * @param window the id of the element's window
@@ -22,9 +27,19 @@ public record Change(
     TableRef table,
     YtWriteMode mode,
     List<StoredColumn> columns,
-    List<Yson> values,
+    PackedValues values,
     String window,
-    int bytes) {
+    int bytes)
+    implements BlockRow {
+  @Override
+  public boolean has(int position) {
+    return true;
+  }
+
+  @Override
+  public void writeValue(int position, YsonBinary out) {
+    values.copyTo(out, position);
+  }
 
   public Map<String, Yson> row() {
     Map<String, Yson> row = Maps.newLinkedHashMapWithExpectedSize(values.size());
@@ -64,5 +79,23 @@ public record Change(
       key.remove(key.size() - 1);
     }
     return key;
+  }
+
+  /**
+   * Returns a hash that is equal for two changes whenever their table and {@link #identity} are.
+   */
+  public long keyHash() {
+    HashFunction function = Hashing.farmHashFingerprint64();
+    long hash = table.stored().hashCode();
+    for (int i = 0; i < columns.size() && columns.get(i).isKey(); i++) {
+      if (!values.isEntity(i)) {
+        HashCode value =
+            values.hasOneForm(i)
+                ? values.hash(i, function)
+                : function.hashBytes(YsonBinary.write(KeyOrder.canonical(values.get(i))));
+        hash = 31 * hash + value.asLong();
+      }
+    }
+    return hash;
   }
 }

@@ -1,79 +1,99 @@
 package io.github.ytbeam.batch;
 
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
 import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.protocol.yson.MapShape;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import org.apache.beam.sdk.annotations.Internal;
 
 /**
  * Turns a batch into requests. A request has one mode for all its rows, so the changes of each key
- * are first merged, in order, into one {@link RowEffect}.
+ * are first merged, in order, into one {@link RowEffect}. A change that is alone with its key needs
+ * no merging, and its values go from the block to the request unparsed.
  */
 @Internal
 public final class ChangeMerger {
+  private final Map<Modification.Kind, List<Yson>> byKind = new EnumMap<>(Modification.Kind.class);
+  private final Map<List<Yson>, RowEffect> effects = new LinkedHashMap<>();
+  private final Map<List<StoredColumn>, Shape> shapes = new HashMap<>();
+  private Shape latest = Shape.of(List.of());
+
+  /** What follows from a row's columns. */
+  private record Shape(List<StoredColumn> columns, MapShape names, long plainValues, long deltas) {
+    static Shape of(List<StoredColumn> columns) {
+      long deltas = columns.stream().filter(StoredColumn::holdsDeltas).count();
+      return new Shape(
+          columns,
+          new MapShape(Lists.transform(columns, StoredColumn::name)),
+          columns.stream().filter(column -> !column.isKey()).count() - deltas,
+          deltas);
+    }
+  }
+
   private ChangeMerger() {}
 
   public static List<Modification> merge(String path, List<Change> changes) {
+    long[] hashes = changes.stream().mapToLong(Change::keyHash).toArray();
+    KeySet repeated = repeatedAmong(hashes);
+    ChangeMerger merger = new ChangeMerger();
+    for (int i = 0; i < hashes.length; i++) {
+      Change change = changes.get(i);
+      if (repeated.contains(hashes[i]) || !merger.addUnmerged(change)) {
+        merger.effects.computeIfAbsent(change.identity(), key -> new RowEffect()).apply(change);
+      }
+    }
+    merger.effects.values().forEach(effect -> effect.sendTo(merger::add));
     List<Modification> modifications = new ArrayList<>();
-    unmerged(changes)
-        .orElseGet(() -> merged(changes))
-        .forEach((kind, rows) -> modifications.add(new Modification(path, kind, rows)));
+    merger.byKind.forEach((kind, rows) -> modifications.add(new Modification(path, kind, rows)));
     return modifications;
   }
 
-  /** The fast path, which needs no merging. Returns nothing if a key repeats or has deltas. */
-  private static Optional<Map<Modification.Kind, List<Yson>>> unmerged(List<Change> changes) {
-    Set<List<Yson>> keys = Sets.newHashSetWithExpectedSize(changes.size());
-    Map<List<StoredColumn>, MapShape> shapes = new HashMap<>();
-    List<StoredColumn> columns = List.of();
-    MapShape shape = shapeOf(columns);
-    Map<Modification.Kind, List<Yson>> byKind = new EnumMap<>(Modification.Kind.class);
-    for (Change change : changes) {
-      if (!columns.equals(change.columns())) {
-        columns = change.columns();
-        if (columns.stream().anyMatch(StoredColumn::holdsDeltas)) {
-          return Optional.empty();
-        }
-        shape = shapes.computeIfAbsent(columns, ChangeMerger::shapeOf);
-      }
-      if (!keys.add(change.identity())) {
-        return Optional.empty();
-      }
-      switch (change.mode()) {
-        case DELETE -> add(byKind, Modification.Kind.DELETE, change.key());
-        case OVERWRITE -> add(byKind, Modification.Kind.OVERWRITE, shape.of(change.values()));
-        case UPDATE -> add(byKind, Modification.Kind.UPDATE, shape.of(change.values()));
-      }
+  private static KeySet repeatedAmong(long[] hashes) {
+    KeySet seen = new KeySet(hashes.length);
+    long[] again = Arrays.stream(hashes).filter(hash -> !seen.add(hash)).toArray();
+    KeySet repeated = new KeySet(again.length);
+    Arrays.stream(again).forEach(repeated::add);
+    return repeated;
+  }
+
+  /**
+   * Adds a change as it is, or returns false if it needs more or less than one row of its values.
+   */
+  private boolean addUnmerged(Change change) {
+    Shape shape = shapeOf(change);
+    Modification.Kind kind =
+        switch (change.mode()) {
+          case DELETE ->
+              shape.plainValues() + shape.deltas() == 0 ? Modification.Kind.DELETE : null;
+          case OVERWRITE -> shape.deltas() == 0 ? Modification.Kind.OVERWRITE : null;
+          case UPDATE ->
+              shape.deltas() == 0
+                  ? Modification.Kind.UPDATE
+                  : shape.plainValues() == 0 ? Modification.Kind.AGGREGATE : null;
+        };
+    if (kind != null) {
+      add(kind, shape.names().of(change.values()));
     }
-    return Optional.of(byKind);
+    return kind != null;
   }
 
-  private static Map<Modification.Kind, List<Yson>> merged(List<Change> changes) {
-    Map<List<Yson>, RowEffect> byKey = Maps.newLinkedHashMapWithExpectedSize(changes.size());
-    for (Change change : changes) {
-      byKey.computeIfAbsent(change.identity(), key -> new RowEffect()).apply(change);
+  @SuppressWarnings("ReferenceEquality") // Neighbouring rows share their list of columns.
+  private Shape shapeOf(Change change) {
+    if (latest.columns() != change.columns()) {
+      Shape known = shapes.computeIfAbsent(change.columns(), Shape::of);
+      latest = new Shape(change.columns(), known.names(), known.plainValues(), known.deltas());
     }
-    Map<Modification.Kind, List<Yson>> byKind = new EnumMap<>(Modification.Kind.class);
-    byKey.values().forEach(effect -> effect.sendTo((kind, row) -> add(byKind, kind, row)));
-    return byKind;
+    return latest;
   }
 
-  private static MapShape shapeOf(List<StoredColumn> columns) {
-    return new MapShape(Lists.transform(columns, StoredColumn::name));
-  }
-
-  private static void add(
-      Map<Modification.Kind, List<Yson>> byKind, Modification.Kind kind, Yson row) {
+  private void add(Modification.Kind kind, Yson row) {
     byKind.computeIfAbsent(kind, any -> new ArrayList<>()).add(row);
   }
 }

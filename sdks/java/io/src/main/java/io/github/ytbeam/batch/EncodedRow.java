@@ -1,53 +1,27 @@
 package io.github.ytbeam.batch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
 import io.github.ytbeam.sorted.model.YtWriteMode;
 import java.util.List;
-import java.util.function.IntUnaryOperator;
 import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
 
-/** A mutation that has been checked against its table's schema and encoded, ready for a block. */
+/** A mutation that has been checked against its table's schema and converted, ready for a block. */
 @Internal
-public final class EncodedRow {
-  private static final int CELL_OVERHEAD = 8;
-
+public final class EncodedRow implements BlockRow {
   private final List<StoredColumn> columns;
   private final YtWriteMode mode;
   private final @Nullable Yson[] values;
-  private final YsonBinary cells;
-  private final int cellCount;
   private final int bytes;
 
-  /**
-   * Encodes a row's values.
-   *
-   * @param weight about how many bytes the values take
-   * @param bytesOf gives the row's size in a request, from the size of its encoded values alone
-   */
-  EncodedRow(
-      List<StoredColumn> columns,
-      YtWriteMode mode,
-      @Nullable Yson[] values,
-      int weight,
-      IntUnaryOperator bytesOf) {
+  EncodedRow(List<StoredColumn> columns, YtWriteMode mode, @Nullable Yson[] values, int bytes) {
     this.columns = columns;
     this.mode = mode;
     this.values = values;
-    this.cells = new YsonBinary(weight + CELL_OVERHEAD * (values.length + 1));
-    int count = 0;
-    int valueBytes = 0;
-    for (int i = 0; i < values.length; i++) {
-      Yson value = values[i];
-      if (value != null) {
-        int start = cells.int64(i).size();
-        valueBytes += cells.node(value).size() - start;
-        count++;
-      }
-    }
-    this.cellCount = count;
-    this.bytes = bytesOf.applyAsInt(valueBytes);
+    this.bytes = bytes;
   }
 
   /** Returns the values in schema order, with null for a column that is absent. */
@@ -55,25 +29,28 @@ public final class EncodedRow {
     return values;
   }
 
-  /** Returns the row's size in a request: binary YSON, column names included. */
+  @Override
   public int bytes() {
     return bytes;
   }
 
-  List<StoredColumn> columns() {
+  @Override
+  public List<StoredColumn> columns() {
     return columns;
   }
 
-  YtWriteMode mode() {
+  @Override
+  public YtWriteMode mode() {
     return mode;
   }
 
-  /** Returns each present column's index and value, as binary YSON. */
-  YsonBinary cells() {
-    return cells;
+  @Override
+  public boolean has(int position) {
+    return values[position] != null;
   }
 
-  int cellCount() {
-    return cellCount;
+  @Override
+  public void writeValue(int position, YsonBinary out) {
+    out.node(requireNonNull(values[position]));
   }
 }

@@ -1,11 +1,9 @@
 package io.github.ytbeam.batch;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.cache.CacheBuilder;
-import com.google.common.cache.CacheLoader;
-import com.google.common.cache.LoadingCache;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.launch.RunnerLimits;
 import io.github.ytbeam.protocol.schema.Column;
@@ -14,14 +12,14 @@ import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
 import io.github.ytbeam.rows.BadValueException;
-import io.github.ytbeam.rows.ColumnValues;
-import io.github.ytbeam.rows.FieldRules;
+import io.github.ytbeam.rows.ColumnConverter;
 import io.github.ytbeam.rows.Filler;
 import io.github.ytbeam.sorted.model.YtMutation;
 import io.github.ytbeam.sorted.model.YtWriteMode;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class RowEncoder {
-  private static final int IGNORED = -2;
-  private static final int MAX_OTHER_NAMES = 10_000;
+
   private static final int ROW_PUNCTUATION = "{};".length();
   private static final int CELL_PUNCTUATION = "=;".length();
 
@@ -43,7 +40,8 @@ public final class RowEncoder {
   private final List<StoredColumn> stored;
   private final int[] nameBytes;
   private final Map<Integer, String> doubtsByColumn = new TreeMap<>();
-  private final LoadingCache<String, Integer> otherNames;
+  private final FieldBindings bindings;
+  private final int filler;
 
   public RowEncoder(String table, TableSchema schema, ColumnRoles roles) {
     this(table, schema, roles, RunnerLimits.NONE);
@@ -56,22 +54,23 @@ public final class RowEncoder {
     checkArgument(problems.isEmpty(), "Cannot write to %s: %s", table, String.join(". ", problems));
     this.roles = roles;
     this.limits = limits;
-    this.stored = schema.columns().stream().map(roles.aggregates()::describe).toList();
+    this.stored =
+        IntStream.range(0, schema.columns().size())
+            .mapToObj(i -> roles.aggregates().describe(i, schema.columns().get(i)))
+            .toList();
     for (Column column : schema.columns()) {
       roles
           .aggregates()
           .problemIfUndecided(column)
           .ifPresent(why -> doubtsByColumn.put(schema.indexOf(column.name()), why));
     }
-    this.otherNames =
-        CacheBuilder.newBuilder()
-            .maximumSize(MAX_OTHER_NAMES)
-            .build(CacheLoader.from(field -> lookUp(field, roles.fields(), schema)));
+    this.bindings = new FieldBindings(schema, roles);
+    this.filler = schema.indexOf(Filler.NAME);
     this.table = table;
     this.schema = schema;
     this.nameBytes =
         schema.columns().stream()
-            .mapToInt(column -> YsonBinary.write(Yson.of(column.name())).length)
+            .mapToInt(column -> YsonBinary.sizeOf(Yson.of(column.name())))
             .toArray();
   }
 
@@ -82,13 +81,15 @@ public final class RowEncoder {
 
   /** Returns whether a mutation is an update whose columns are all skipped for being null. */
   public boolean changesNothing(YtMutation mutation) throws BadRowException {
-    if (!skipsNulls(mutation.getMode()) || Filler.isIn(schema)) {
+    if (!skipsNulls(mutation.getMode()) || filler >= 0) {
       return false;
     }
     boolean hasNull = false;
-    for (Map.Entry<String, @Nullable Object> field : mutation.getFields().entrySet()) {
-      if (indexToWrite(field.getKey(), YtWriteMode.UPDATE) >= schema.keyColumns().size()) {
-        if (field.getValue() != null) {
+    FieldBindings.Bound fields = bindings.bind(mutation.getFields());
+    for (int i = 0; i < fields.bindings().size(); i++) {
+      if (indexToWrite(fields.bindings().get(i), YtWriteMode.UPDATE)
+          >= schema.keyColumns().size()) {
+        if (fields.values().apply(i) != null) {
           return false;
         }
         hasNull = true;
@@ -101,8 +102,10 @@ public final class RowEncoder {
     YtWriteMode mode = mutation.getMode();
     @Nullable Yson[] values = new Yson[nameBytes.length];
     long weight = 1;
-    for (Map.Entry<String, @Nullable Object> field : mutation.getFields().entrySet()) {
-      int index = indexToWrite(field.getKey(), mode);
+    FieldBindings.Bound fields = bindings.bind(mutation.getFields());
+    for (int i = 0; i < fields.bindings().size(); i++) {
+      FieldBindings.Binding field = fields.bindings().get(i);
+      int index = indexToWrite(field, mode);
       if (index < 0) {
         continue;
       }
@@ -110,14 +113,15 @@ public final class RowEncoder {
       if (values[index] != null) {
         throw BadRowException.inColumn(table, column.name(), "two fields stand for it");
       }
-      if (field.getValue() != null || column.isKey() || !skipsNulls(mode)) {
-        Yson value = convert(column, field.getKey(), field.getValue());
+      Object given = fields.values().apply(i);
+      if (given != null || column.isKey() || !skipsNulls(mode)) {
+        Yson value = convert(column, requireNonNull(field.converter()), given);
         weight += weigh(column, value);
         values[index] = value;
       }
     }
-    if (mode == YtWriteMode.UPDATE && Filler.isIn(schema)) {
-      values[schema.indexOf(Filler.NAME)] = Yson.entity();
+    if (mode == YtWriteMode.UPDATE && filler >= 0) {
+      values[filler] = Yson.entity();
     }
     if (weight >= RowLimits.ROW_WEIGHT_LIMIT) {
       throw new BadRowException(
@@ -127,9 +131,9 @@ public final class RowEncoder {
     checkVersion(values, mode);
     checkReplacesNoAggregate(values, mode);
     if (mode == YtWriteMode.OVERWRITE && !roles.aggregates().names().isEmpty()) {
-      return pack(YtWriteMode.UPDATE, spellOutOverwrite(values), weight);
+      return pack(YtWriteMode.UPDATE, spellOutOverwrite(values));
     }
-    return pack(mode, values, weight);
+    return pack(mode, values);
   }
 
   // Turns an overwrite into an update that sets absent columns to null. A real overwrite would
@@ -141,49 +145,31 @@ public final class RowEncoder {
     return values;
   }
 
-  /** Returns the index of a field's column, or -1 if the field is not to be sent. */
-  private int indexToWrite(String field, YtWriteMode mode) throws BadRowException {
-    int index = schema.indexOf(field);
-    if (index < 0) {
-      index = otherNames.getUnchecked(field);
-    }
-    String name = index < 0 ? field : schema.names().get(index);
-    if (!roles.filter().includes(name)) {
-      return -1;
-    }
-    if (mode == YtWriteMode.DELETE
-        && !name.equals(roles.version())
-        && (index < 0 || !schema.columns().get(index).isKey())) {
-      return -1;
-    }
-    if (index < 0 && index != IGNORED) {
+  /** Returns the index of a field's column, which is negative if the field is not to be sent. */
+  private int indexToWrite(FieldBindings.Binding binding, YtWriteMode mode) throws BadRowException {
+    int index = binding.columnIn(mode);
+    if (index == FieldBindings.UNKNOWN) {
       throw BadRowException.inColumn(
           table,
-          field,
+          binding.field(),
           "the table has no such column; "
               + roles
                   .fields()
-                  .caseRemedy(field, schema.names())
+                  .caseRemedy(binding.field(), schema.names())
                   .orElse("add it, or use " + OptionName.IGNORE_UNKNOWN_FIELDS.inAnyFrontEnd()));
     }
-    return index < 0 || schema.columns().get(index).isComputed() ? -1 : index;
-  }
-
-  private static int lookUp(String field, FieldRules rules, TableSchema schema) {
-    int index = rules.indexOf(field, schema);
-    return index < 0 && rules.ignores(field, schema.names()) ? IGNORED : index;
+    return index;
   }
 
   private boolean skipsNulls(YtWriteMode mode) {
     return mode == YtWriteMode.UPDATE && roles.fields().skipsNulls();
   }
 
-  private Yson convert(Column column, String field, @Nullable Object value) throws BadRowException {
-    FieldRules rules = roles.fields().inside(field);
+  private Yson convert(Column column, ColumnConverter converter, @Nullable Object value)
+      throws BadRowException {
+
     try {
-      return column.isKey()
-          ? ColumnValues.convertKey(column.type(), value, rules)
-          : ColumnValues.convert(column.type(), value, rules);
+      return converter.convert(value);
     } catch (BadValueException e) {
       throw BadRowException.inColumn(table, column.name(), e.getMessage());
     }
@@ -245,11 +231,13 @@ public final class RowEncoder {
     }
   }
 
-  private EncodedRow pack(YtWriteMode mode, @Nullable Yson[] values, long weight)
-      throws BadRowException {
-    EncodedRow row =
-        new EncodedRow(
-            stored, mode, values, (int) weight, valueBytes -> valueBytes + bytesAround(values));
+  private EncodedRow pack(YtWriteMode mode, @Nullable Yson[] values) throws BadRowException {
+    int bytes = ROW_PUNCTUATION;
+    for (int i = 0; i < values.length; i++) {
+      Yson value = values[i];
+      bytes += value == null ? 0 : nameBytes[i] + CELL_PUNCTUATION + YsonBinary.sizeOf(value);
+    }
+    EncodedRow row = new EncodedRow(stored, mode, values, bytes);
     if (row.bytes() > limits.elementBytes()) {
       throw new BadRowException(
           table,
@@ -260,13 +248,5 @@ public final class RowEncoder {
           null);
     }
     return row;
-  }
-
-  private int bytesAround(@Nullable Yson[] values) {
-    int bytes = ROW_PUNCTUATION;
-    for (int i = 0; i < values.length; i++) {
-      bytes += values[i] == null ? 0 : nameBytes[i] + CELL_PUNCTUATION;
-    }
-    return bytes;
   }
 }

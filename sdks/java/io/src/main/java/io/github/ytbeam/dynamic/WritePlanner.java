@@ -93,10 +93,6 @@ public final class WritePlanner {
           "Only an exactly-once write has a ledger and a run id: add " + OptionName.EXACTLY_ONCE);
       return null;
     }
-    checkArgument(
-        options.maxBatchesPerTransaction() == 1,
-        "EXACTLY_ONCE commits each batch with its own marker: drop "
-            + OptionName.MAX_BATCHES_PER_TRANSACTION);
     return new LedgerSpec(
         target.sideTable(options.ledgerTable(), ".ledger", OptionName.LEDGER_TABLE),
         options.effectiveLedgerRetention());

@@ -15,6 +15,8 @@ import io.github.ytbeam.dynamic.write.WriteSpec;
 import io.github.ytbeam.dynamic.write.commit.CommitFn;
 import io.github.ytbeam.dynamic.write.commit.PortableBatches;
 import io.github.ytbeam.dynamic.write.encode.EncodeFn;
+import io.github.ytbeam.dynamic.write.encode.Outlet;
+import io.github.ytbeam.dynamic.write.encode.PackFn;
 import io.github.ytbeam.dynamic.write.once.ArmFn;
 import io.github.ytbeam.dynamic.write.once.AssignRunShards;
 import io.github.ytbeam.dynamic.write.once.CheckInput;
@@ -34,11 +36,13 @@ import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.SimpleFunction;
 import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.TupleTagList;
+import org.apache.beam.sdk.values.WindowingStrategy;
 
 /**
  * Wires the stages of a write. Their names are a stored format: a savepoint finds state by them.
@@ -48,6 +52,8 @@ import org.apache.beam.sdk.values.TupleTagList;
  * exactly once, bounded   Encode - PinShards - CheckInput - GroupByKey - CommitSorted - Report
  * exactly once, stream    Encode - PinShards - GroupIntoBatches - Seal - Arm, and Seal - Report
  * </pre>
+ *
+ * <p>In a Flink stream, {@code Pack} follows {@code Encode}.
  *
  * <p>Batches form in the global window, where no row is ever late and windows cannot fragment them.
  */
@@ -60,21 +66,35 @@ public final class WriteStages {
 
     WriteSpec spec = plan.spec();
     WindowIds windowIds = new WindowIds(input.getWindowingStrategy());
+    Outlet outlet = outletFor(input, spec, windowIds);
+    boolean hasSideOutputs = outlet != Outlet.ONE_OUTPUT;
     PCollectionTuple encoded =
         input.apply(
             "Encode",
-            ParDo.of(new EncodeFn<>(spec, plan.reader(), input.getCoder(), windowIds))
-                .withOutputTags(Tags.BLOCKS, TupleTagList.of(Tags.TALLIES).and(Tags.BAD_ROWS)));
+            ParDo.of(new EncodeFn<>(spec, plan.reader(), input.getCoder(), windowIds, outlet))
+                .withOutputTags(
+                    Tags.BLOCKS,
+                    hasSideOutputs
+                        ? TupleTagList.of(Tags.TALLIES).and(Tags.BAD_ROWS)
+                        : TupleTagList.empty()));
     PCollection<KV<Integer, Block>> blocks =
-        encoded
-            .get(Tags.BLOCKS)
-            .setCoder(KvCoder.of(VarIntCoder.of(), new BlockCoder()))
-            .apply("BlocksToGlobalWindow", GlobalWindowing.reset());
+        encoded.get(Tags.BLOCKS).setCoder(KvCoder.of(VarIntCoder.of(), new BlockCoder()));
+    // Flink copies each element for a step that assigns windows. Dataflow's updates need the step.
+    blocks =
+        outlet != Outlet.BLOCKS
+                && input.getWindowingStrategy().getWindowFn() instanceof GlobalWindows
+            ? blocks.setWindowingStrategyInternal(WindowingStrategy.globalDefault())
+            : blocks.apply("BlocksToGlobalWindow", GlobalWindowing.reset());
+    if (outlet == Outlet.PARCELS) {
+      blocks =
+          blocks.apply("Pack", ParDo.of(new PackFn(spec.limits()))).setCoder(blocks.getCoder());
+    }
     PCollectionTuple committed =
         spec.isExactlyOnce() ? commitOnce(blocks, spec) : commitWithRetries(blocks, spec);
 
     Coder<BadRecord> badRecordCoder = BadRecord.getCoder(input.getPipeline());
-    for (PCollectionTuple stage : List.of(encoded, committed)) {
+    for (PCollectionTuple stage :
+        hasSideOutputs ? List.of(encoded, committed) : List.of(committed)) {
       stage.get(Tags.TALLIES).setCoder(new Tally.Coder());
       stage.get(Tags.BAD_ROWS).setCoder(badRecordCoder);
     }
@@ -84,12 +104,18 @@ public final class WriteStages {
     }
     ErrorHandler<BadRecord, ?> errorHandler = plan.settings().errorHandler;
     if (errorHandler != null) {
-      errorHandler.addErrorCollection(
-          encoded.get(Tags.BAD_ROWS).apply("BadRowsToGlobalWindow", GlobalWindowing.reset()));
+      if (hasSideOutputs) {
+        errorHandler.addErrorCollection(
+            encoded.get(Tags.BAD_ROWS).apply("BadRowsToGlobalWindow", GlobalWindowing.reset()));
+      }
       errorHandler.addErrorCollection(committed.get(Tags.BAD_ROWS));
     }
-    return PCollectionList.of(
-            encoded.get(Tags.TALLIES).apply("TalliesToGlobalWindow", GlobalWindowing.reset()))
+    PCollectionList<Tally> tallies =
+        hasSideOutputs
+            ? PCollectionList.of(
+                encoded.get(Tags.TALLIES).apply("TalliesToGlobalWindow", GlobalWindowing.reset()))
+            : PCollectionList.empty(input.getPipeline());
+    return tallies
         .and(committed.get(Tags.TALLIES))
         .apply(
             "Report",
@@ -98,6 +124,17 @@ public final class WriteStages {
                 input,
                 encoded.get(Tags.BLOCKS),
                 new ReportCommits<>(input.getWindowingStrategy(), toCommit)));
+  }
+
+  private static Outlet outletFor(PCollection<?> input, WriteSpec spec, WindowIds windowIds) {
+    RunnerProfile runner = RunnerProfile.of(input.getPipeline().getOptions());
+    if (!spec.bounded()) {
+      return runner.countsBundlesPerStep() ? Outlet.PARCELS : Outlet.BLOCKS;
+    }
+    // A window's tallies hold the watermark by their timestamps, which batching would not keep.
+    return runner.isSlowWithSideOutputs() && windowIds.isGlobal()
+        ? Outlet.ONE_OUTPUT
+        : Outlet.BLOCKS;
   }
 
   private static PCollectionTuple commitWithRetries(
@@ -144,7 +181,8 @@ public final class WriteStages {
   private static <K> GroupIntoBatches<K, Block> batches(WriteSpec spec) {
     BatchLimits limits = spec.limits();
     return GroupIntoBatches.<K, Block>ofByteSize(
-            limits.maxWeight(), block -> limits.weight(block.rows(), block.bytes()))
+            limits.maxWeight(),
+            block -> limits.weight(block.rows(), block.bytes() + block.annex().length))
         .withMaxBufferingDuration(spec.options().maxBufferingDuration());
   }
 }

@@ -37,27 +37,29 @@ public abstract class YtDynamicTableWrite<
 
   /**
    * Limits a batch to 1 to 2000 elements, counted before merging. The default is {@value
-   * WriteOptions#DEFAULT_ROWS_PER_BATCH}.
+   * WriteOptions#DEFAULT_ROWS_PER_BATCH}. With a limit set, a batch is a transaction of its own,
+   * unless {@link #withMaxBatchesPerTransaction} says otherwise.
    */
   public SelfT withMaxRowsPerBatch(int rows) {
     checkRange("maxRowsPerBatch", rows, MOST_ROWS_PER_BATCH);
-    return withOption(next -> next.maxRowsPerBatch(rows));
+    return withOption(next -> next.maxRowsPerBatch(rows).hasBatchLimit(true));
   }
 
   /**
    * Limits a batch to between 1 byte and 10 MiB of encoded rows. The default is {@value
-   * WriteOptions#DEFAULT_MIB_PER_BATCH} MiB. A larger row travels alone.
+   * WriteOptions#DEFAULT_MIB_PER_BATCH} MiB. A larger row travels alone. Like {@link
+   * #withMaxRowsPerBatch}, this stops batches from sharing a transaction by default.
    */
   public SelfT withMaxBytesPerBatch(long bytes) {
     checkRange("maxBytesPerBatch", bytes, MOST_BYTES_PER_BATCH);
-    return withOption(next -> next.maxBytesPerBatch(bytes));
+    return withOption(next -> next.maxBytesPerBatch(bytes).hasBatchLimit(true));
   }
 
   /**
    * Lets up to 20 batches that are waiting for the same shard share a transaction, within {@link
-   * #withMaxBytesPerBatch}. That raises the rate where commits are slow, and delays no batch. The
-   * default is {@value WriteOptions#DEFAULT_BATCHES_PER_TRANSACTION}. {@link
-   * DeliveryGuarantee#EXACTLY_ONCE} takes only 1.
+   * #withMaxBytesPerBatch}. That raises the rate where commits are slow. The default is {@value
+   * WriteOptions#DEFAULT_BATCHES_PER_TRANSACTION}, or 1 if the write has a batch limit, a rate
+   * limit or {@link DeliveryGuarantee#NONE}.
    */
   public SelfT withMaxBatchesPerTransaction(int batches) {
     checkRange("maxBatchesPerTransaction", batches, MOST_BATCHES_PER_TRANSACTION);
@@ -150,7 +152,7 @@ public abstract class YtDynamicTableWrite<
         .addIfNotNull(DisplayData.item("runId", options.runId()))
         .add(DisplayData.item("maxRowsPerBatch", options.maxRowsPerBatch()))
         .add(DisplayData.item("maxBytesPerBatch", options.maxBytesPerBatch()))
-        .add(DisplayData.item("maxBatchesPerTransaction", options.maxBatchesPerTransaction()))
+        .add(DisplayData.item("maxBatchesPerTransaction", options.batchesPerTransaction()))
         .add(DisplayData.item("maxBufferingDuration", options.maxBufferingDuration()))
         .add(DisplayData.item("tabletRefreshPeriod", options.tabletRefreshPeriod()))
         .add(DisplayData.item("requireSyncReplica", options.requireSyncReplica()))

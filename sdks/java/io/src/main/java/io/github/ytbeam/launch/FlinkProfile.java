@@ -42,6 +42,20 @@ final class FlinkProfile extends RunnerProfile {
     return true;
   }
 
+  /**
+   * A batch job sends each element to a filter for every output, and outputs that rejoin to disk.
+   */
+  @Override
+  public boolean isSlowWithSideOutputs() {
+    // Checkpoints are a sign of a stream elsewhere in the job, and a stream keeps its graph.
+    return !hasStreamingOption() && !takesCheckpoints();
+  }
+
+  @Override
+  public boolean countsBundlesPerStep() {
+    return true;
+  }
+
   @Override
   public boolean rereadsBoundedInput() {
     return true;

@@ -62,6 +62,16 @@ public class RunnerProfile {
     return false;
   }
 
+  /** Returns whether a step with several outputs makes every element of bounded input slower. */
+  public boolean isSlowWithSideOutputs() {
+    return false;
+  }
+
+  /** Returns whether each step of a stream ends its bundle by its own count of elements. */
+  public boolean countsBundlesPerStep() {
+    return false;
+  }
+
   /** Returns whether an element keeps its {@code ValueKind} between steps with no shuffle. */
   boolean passesValueKinds() {
     return false;

@@ -99,7 +99,7 @@ final class SharedOptions {
                 T::withMaxBytesPerBatch),
             count(
                 "max_batches_per_transaction",
-                "How many waiting batches may be joined: 1 to 20, by default {default}.",
+                "How many waiting batches may be joined: 1 to 20. The default is {default}, or 1 with a batch limit, a rate limit or the guarantee NONE.",
                 T::withMaxBatchesPerTransaction),
             duration(
                 "max_buffering_duration",

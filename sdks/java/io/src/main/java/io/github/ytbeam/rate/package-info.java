@@ -1,6 +1,7 @@
 /**
- * Internal: the limits on how fast a worker sends: the user's for the whole job, and one that
- * adapts to an overloaded tablet. It uses only the package {@code retry}.
+ * Internal: the limits on how much a worker sends and holds: the user's rate for the whole job, one
+ * that adapts to an overloaded tablet, and the JVM's budgets of memory and threads. It uses only
+ * the packages {@code retry} and {@code connection}.
  */
 @NullMarked
 package io.github.ytbeam.rate;

@@ -44,13 +44,12 @@ public final class BeamValues {
   }
 
   /** Returns a row's fields by name, in order. Nested rows stay rows. */
-  public static Map<String, @Nullable Object> fieldsOf(Row row) {
-    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-    List<Schema.Field> schema = row.getSchema().getFields();
-    for (int i = 0; i < schema.size(); i++) {
-      fields.put(schema.get(i).getName(), fieldOf(row, i));
+  public static RowFields fieldsOf(Row row) {
+    @Nullable Object[] values = new Object[row.getSchema().getFieldCount()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = fieldOf(row, i);
     }
-    return fields;
+    return new RowFields(row.getSchema(), values);
   }
 
   /** Returns whether a field's values are text, as those of a {@code VARCHAR} or an enum are. */

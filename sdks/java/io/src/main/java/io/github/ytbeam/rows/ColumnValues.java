@@ -71,8 +71,7 @@ public final class ColumnValues {
         : new Composites(rules, depth).convert(type, value);
   }
 
-  private static Yson simple(
-      SimpleType type, Object value, ValueCategory kind, FieldRules rules, int depth)
+  static Yson simple(SimpleType type, Object value, ValueCategory kind, FieldRules rules, int depth)
       throws BadValueException {
     return switch (type) {
       case INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64 ->
@@ -94,7 +93,10 @@ public final class ColumnValues {
   /** Converts a value for a key column, and refuses NaN and maps, which cannot be ordered. */
   public static Yson convertKey(ColumnType type, @Nullable Object field, FieldRules rules)
       throws BadValueException {
-    Yson value = convert(type, field, rules);
+    return checkKey(convert(type, field, rules));
+  }
+
+  static Yson checkKey(Yson value) throws BadValueException {
     if (value instanceof Yson.Float64 real && Double.isNaN(real.value())) {
       throw new BadValueException("a key cannot be NaN");
     }

@@ -51,7 +51,7 @@ record Composites(FieldRules rules, int depth) {
       if (row.getFieldCount() == 0) {
         throw new BadValueException(TypeFit.LOST_CONTENT);
       }
-      return BeamValues.fieldsOf(row);
+      return new LinkedHashMap<>(BeamValues.fieldsOf(row));
     }
     Map<?, ?> entries =
         value instanceof Choice choice

@@ -1,5 +1,6 @@
 package io.github.ytbeam.rows;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Utf8;
@@ -28,7 +29,14 @@ final class Texts {
       buffer.duplicate().get(bytes);
       return bytes;
     }
-    return wellFormed(value.toString()).getBytes(UTF_8);
+    String text = value.toString();
+    byte[] bytes = text.getBytes(UTF_8);
+    // Most text is ASCII, which this comparison proves many times faster than a search for
+    // surrogates.
+    if (bytes.length != text.length() || !text.equals(new String(bytes, ISO_8859_1))) {
+      wellFormed(text);
+    }
+    return bytes;
   }
 
   static byte[] utf8(Object value) throws BadValueException {

@@ -143,8 +143,7 @@ import org.jspecify.annotations.Nullable;
  * <h2>Tested scale</h2>
  *
  * <p>Up to 5,000,000 rows a run, and up to 256 tablets, in a heap of 512 MB. That was on Flink, on
- * one machine, against the emulator. A shard commits one transaction at a time, so if commits are
- * slow, add tablets or use {@link Write#withMaxBatchesPerTransaction}.
+ * one machine, against the emulator.
  *
  * <h2>Limitations</h2>
  *

@@ -1,13 +1,18 @@
 package io.github.ytbeam.batch;
 
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.empty;
+import static org.hamcrest.Matchers.not;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
+import com.google.common.collect.Lists;
 import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
 import io.github.ytbeam.protocol.yson.YsonParser;
+import io.github.ytbeam.rate.MemoryBudget;
 import io.github.ytbeam.sorted.model.YtMutation;
 import io.github.ytbeam.sorted.model.YtWriteMode;
 import java.util.ArrayList;
@@ -82,13 +87,72 @@ public class BatchingPropertyTest {
     }
   }
 
+  @Test
+  public void aPackerEmitsEarlyWhenOthersHoldTheMemoryAndReturnsWhatItTook() throws Exception {
+    MemoryBudget budget = new MemoryBudget(1 << 20);
+    EncodedRow row =
+        new RowEncoder("//t", SCHEMA, ColumnRoles.NONE)
+            .encode(YtMutation.update(Map.of("id", 1, "a", "x".repeat(10_000))));
+    List<Block> emitted = new ArrayList<>();
+    try (BlockPacker first = new BlockPacker(new BatchLimits(1000, 5 << 20), budget);
+        BlockPacker second = new BlockPacker(new BatchLimits(1000, 5 << 20), budget)) {
+      for (int shard = 0; shard < 60; shard++) {
+        first.add(TableRef.ONLY, shard, row, "", (key, block) -> emitted.add(block));
+      }
+      assertEquals(List.of(), emitted);
+      for (int shard = 0; shard < 60; shard++) {
+        second.add(TableRef.ONLY, shard, row, "", (key, block) -> emitted.add(block));
+      }
+      assertThat(emitted, not(empty()));
+    }
+    assertTrue(budget.tryTake(1 << 20));
+  }
+
+  @Test
+  public void keysThatTheServerHoldsEqualAreMergedThoughTheirBytesDiffer() throws Exception {
+    RowEncoder narrow = encoder("{name=x;type=double;sort_order=ascending}");
+    RowEncoder wide =
+        encoder(
+            "{name=x;type=double;sort_order=ascending};{name=y;type=int64;sort_order=ascending}");
+    Map<String, Object> later = new HashMap<>(Map.of("x", 0.0, "v", 2));
+    later.put("y", null);
+    List<Block> blocks = new ArrayList<>();
+    BlockPacker packer = new BlockPacker(new BatchLimits(9, 999), new MemoryBudget(1 << 20));
+    packer.add(
+        TableRef.ONLY,
+        0,
+        narrow.encode(YtMutation.overwrite(Map.of("x", -0.0, "v", 1))),
+        "",
+        (key, block) -> blocks.add(block));
+    packer.add(
+        TableRef.ONLY,
+        0,
+        wide.encode(YtMutation.delete(later)),
+        "",
+        (key, block) -> blocks.add(block));
+    packer.flush((key, block) -> blocks.add(block));
+
+    assertEquals("Each schema has its own block", 2, blocks.size());
+    assertTrue(KeySet.of(blocks.get(0).unpack()).intersects(KeySet.of(blocks.get(1).unpack())));
+    assertEquals(
+        List.of(Modification.Kind.DELETE),
+        Lists.transform(ChangeMerger.merge("//t", Block.unpack(blocks)), Modification::kind));
+  }
+
+  private static RowEncoder encoder(String key) {
+    return new RowEncoder(
+        "//t",
+        TableSchema.parse(YsonParser.parse("[" + key + ";{name=v;type=int64}]")),
+        ColumnRoles.NONE);
+  }
+
   private static Map<Integer, List<Block>> pack(List<YtMutation> mutations, BatchLimits limits)
       throws BadRowException {
     Map<Integer, List<Block>> shards = new HashMap<>();
     BiConsumer<Integer, Block> out =
         (shard, block) -> shards.computeIfAbsent(shard, any -> new ArrayList<>()).add(block);
     RowEncoder encoder = new RowEncoder("//t", SCHEMA, ColumnRoles.NONE);
-    BlockPacker packer = new BlockPacker(limits);
+    BlockPacker packer = new BlockPacker(limits, new MemoryBudget(1 << 20));
     for (YtMutation mutation : mutations) {
       long id = (Long) mutation.getFields().get("id");
       packer.add(TableRef.ONLY, (int) (id % 3), encoder.encode(mutation), "", out);

@@ -186,7 +186,7 @@ public class DeltasPropertyTest {
                 new AggregateColumns(ImmutableSet.copyOf(folded)),
                 null,
                 FieldRules.STRICT));
-    Block.Builder block = new Block.Builder(new TableRef("//t"), encoder.columns());
+    BlockBuilder block = new BlockBuilder(new TableRef("//t"));
     for (YtMutation mutation : mutations) {
       block.add(encoder.encode(mutation), "");
     }

@@ -9,12 +9,14 @@ import io.github.ytbeam.protocol.yson.YsonBinary;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 
 /**
  * A command with its parameters and input rows. The proxy ignores a parameter that it does not
  * know, so each command's names are spelt in one place.
  */
-record Call(Command command, Yson parameters, Supplier<byte[]> body, int maxReplyBytes) {
+record Call(Command command, Yson parameters, Supplier<HttpEntity> body, int maxReplyBytes) {
   // The attributes of a table with the most tablets allowed take a few MiB.
   private static final int MAX_NODE_BYTES = 32 << 20;
   // Twice the heaviest row allowed.
@@ -24,7 +26,7 @@ record Call(Command command, Yson parameters, Supplier<byte[]> body, int maxRepl
     this(
         command,
         parameters,
-        () -> YsonBinary.writeFragment(rows),
+        () -> RowsEntity.of(rows),
         command.returnsRows() ? MAX_ROWS_BYTES : MAX_NODE_BYTES);
   }
 
@@ -104,12 +106,13 @@ record Call(Command command, Yson parameters, Supplier<byte[]> body, int maxRepl
   }
 
   /** Returns the request's body, for a command that has one. */
-  byte[] input() {
+  HttpEntity input() {
     return body.get();
   }
 
   Call withInput(Supplier<byte[]> input) {
-    return new Call(command, parameters, input, maxReplyBytes);
+    return new Call(
+        command, parameters, () -> new ByteArrayEntity(input.get(), null), maxReplyBytes);
   }
 
   Call withReplyLimit(int bytes) {

@@ -17,7 +17,6 @@ import java.util.Optional;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.core5.http.HttpHeaders;
 import org.apache.hc.core5.http.HttpStatus;
-import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.message.BasicHeader;
 
 /** Gets a call to a suitable proxy, with the token, and turns a failed reply into an exception. */
@@ -91,7 +90,7 @@ final class CallSender implements AutoCloseable {
     request.setHeader("X-YT-Output-Format", "<format=binary>yson");
     if (command.method().equals("PUT")) {
       request.setHeader("X-YT-Input-Format", INPUT_FORMAT);
-      request.setEntity(new ByteArrayEntity(call.input(), null));
+      request.setEntity(call.input());
     }
     boolean light = command.isMetadata() || command == Command.ABORT_TRANSACTION;
     try {

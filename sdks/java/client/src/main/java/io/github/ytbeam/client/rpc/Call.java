@@ -1,10 +1,8 @@
 package io.github.ytbeam.client.rpc;
 
 import io.github.ytbeam.protocol.rpc.WireRowset;
-import io.github.ytbeam.protocol.rpc.WireValue;
 import io.github.ytbeam.vendor.protobuf.MessageLite;
 import java.util.List;
-import java.util.Optional;
 
 /** A method of {@code ApiService}, with its request and its rows, if it takes any. */
 record Call(String method, MessageLite body, List<byte[]> attachments) {
@@ -12,7 +10,7 @@ record Call(String method, MessageLite body, List<byte[]> attachments) {
     return new Call(method, body.build(), List.of());
   }
 
-  static Call of(String method, MessageLite.Builder body, List<Optional<List<WireValue>>> rows) {
-    return new Call(method, body.build(), List.of(WireRowset.write(rows)));
+  static Call of(String method, MessageLite.Builder body, WireRowset.Writer rows) {
+    return new Call(method, body.build(), rows.finish());
   }
 }

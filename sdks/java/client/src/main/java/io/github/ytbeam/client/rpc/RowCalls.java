@@ -6,7 +6,7 @@ import io.github.ytbeam.messages.LookupRowsRequest;
 import io.github.ytbeam.messages.ModifyRowsRequest;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.rpc.WireException;
-import io.github.ytbeam.protocol.rpc.WireValue;
+import io.github.ytbeam.protocol.rpc.WireRowset;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -56,9 +56,10 @@ final class RowCalls {
               place.toBuilder()
                   .setPath(first.path())
                   .setRequireSyncReplica(first.requireSyncReplica());
-          List<Optional<List<WireValue>>> rows = new ArrayList<>();
+          WireRowset.Writer rows =
+              new WireRowset.Writer(run.stream().mapToInt(each -> each.rows().size()).sum());
           for (Modification modification : run) {
-            rows.addAll(layout.encode(modification.rows(), modification.kind()));
+            layout.encode(modification.rows(), modification.kind(), rows);
             int type = modification.kind() == Modification.Kind.DELETE ? DELETE : WRITE;
             request.addAllRowModificationTypes(
                 Collections.nCopies(modification.rows().size(), type));
@@ -74,14 +75,17 @@ final class RowCalls {
       throws YtException, InterruptedException {
     return encode(
         path,
-        layout ->
-            Call.of(
-                "LookupRows",
-                request
-                    .setPath(path)
-                    .setKeepMissingRows(true)
-                    .setRowsetDescriptor(layout.describe(/* keysOnly= */ true)),
-                layout.encode(keys, Modification.Kind.DELETE)));
+        layout -> {
+          WireRowset.Writer rows = new WireRowset.Writer(keys.size());
+          layout.encode(keys, Modification.Kind.DELETE, rows);
+          return Call.of(
+              "LookupRows",
+              request
+                  .setPath(path)
+                  .setKeepMissingRows(true)
+                  .setRowsetDescriptor(layout.describe(/* keysOnly= */ true)),
+              rows);
+        });
   }
 
   /** Reads a lookup's reply. One that is too short must never pass for missing rows. */

@@ -5,6 +5,7 @@ import io.github.ytbeam.client.SystemColumns;
 import io.github.ytbeam.messages.RowsetDescriptor;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.rpc.WireRowset;
 import io.github.ytbeam.protocol.rpc.WireValue;
 import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.ComplexValues;
@@ -16,7 +17,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -50,17 +50,14 @@ final class RowLayout {
   }
 
   /**
-   * Encodes rows. Keys to look up are as those to delete.
+   * Adds rows to a rowset. Keys to look up are as those to delete.
    *
    * @throws YtException as an HTTP proxy does, if they do not fit the table
    */
-  List<Optional<List<WireValue>>> encode(List<Yson> rows, Modification.Kind kind)
-      throws YtException {
-    List<Optional<List<WireValue>>> encoded = new ArrayList<>(rows.size());
+  void encode(List<Yson> rows, Modification.Kind kind, WireRowset.Writer out) throws YtException {
     for (Yson row : rows) {
-      encoded.add(Optional.of(encode(row.asMap(), kind)));
+      out.add(encode(row.asMap(), kind));
     }
-    return encoded;
   }
 
   private List<WireValue> encode(Map<String, Yson> row, Modification.Kind kind) throws YtException {

@@ -2,7 +2,6 @@ package io.github.ytbeam.dynamic.ledger;
 
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
-import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
 import java.util.List;
@@ -18,11 +17,11 @@ import org.apache.beam.sdk.annotations.Internal;
 @Internal
 public record BatchIdentity(
     long sequence, String digest, Total before, Total after, long sealedAtMillis) {
-  static BatchIdentity of(long sequence, Total before, List<Change> changes, long sealedAtMillis) {
+  static BatchIdentity of(
+      long sequence, Total before, List<byte[]> rowDigests, long sealedAtMillis) {
     Hasher digest = Hashing.murmur3_128().newHasher().putBytes(YsonBinary.write(before.toYson()));
     Total after = before;
-    for (Change change : changes) {
-      byte[] row = RowDigest.of(change);
+    for (byte[] row : rowDigests) {
       digest.putBytes(row);
       after = after.plus(row);
     }

@@ -1,5 +1,6 @@
 package io.github.ytbeam.dynamic.ledger;
 
+import com.google.common.collect.Lists;
 import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.stored.YsonCoder;
@@ -19,7 +20,12 @@ public record Progress(long settled, long sealed, Total total) {
 
   /** Returns the identity that these changes have as the shard's next batch. */
   public BatchIdentity identify(List<Change> changes, long sealedAtMillis) {
-    return BatchIdentity.of(sealed, total, changes, sealedAtMillis);
+    return BatchIdentity.of(sealed, total, Lists.transform(changes, RowDigest::of), sealedAtMillis);
+  }
+
+  /** Like {@link #identify(List, long)}, with the digests that the sort has made. */
+  public BatchIdentity identify(SortedBatches.Batch batch, long sealedAtMillis) {
+    return BatchIdentity.of(sealed, total, batch.digests(), sealedAtMillis);
   }
 
   public Progress afterSealing(BatchIdentity identity) {

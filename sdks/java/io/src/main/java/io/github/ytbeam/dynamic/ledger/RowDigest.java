@@ -26,12 +26,13 @@ final class RowDigest {
     }
     for (int i = 0; i < change.values().size(); i++) {
       StoredColumn column = change.columns().get(i);
-      Yson value = change.values().get(i);
-
-      row.text(column.name())
-          .node(Yson.of(column.holdsDeltas()))
-          .node(EntryOrder.sorted(value, column.type()));
+      row.text(column.name()).node(Yson.of(column.holdsDeltas()));
+      if (change.values().isComposite(i)) {
+        row.node(EntryOrder.sorted(change.values().get(i), column.type()));
+      } else {
+        change.writeValue(i, row);
+      }
     }
-    return Hashing.murmur3_128().hashBytes(row.toByteArray()).asBytes();
+    return row.hash(Hashing.murmur3_128()).asBytes();
   }
 }

@@ -3,6 +3,7 @@ package io.github.ytbeam.dynamic.ledger;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.github.ytbeam.batch.BadRowException;
 import io.github.ytbeam.client.Atomicity;
@@ -11,6 +12,7 @@ import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,6 +39,7 @@ public final class ShardCloser {
   private final ShardId shard;
   private final YtClient client;
   private final Entries entries;
+  private final String attempt = UUID.randomUUID().toString();
 
   public ShardCloser(ShardLog log) {
     this.log = log;
@@ -63,11 +66,29 @@ public final class ShardCloser {
     }
     reportUnstaged(
         pending.stream().filter(batch -> batch.sequence() < manifest.first()).toList(), done);
-    for (long next = Math.max(manifest.first(), progress.settled());
-        next < manifest.end();
-        next++) {
-      SealedBatch staged = load(manifest.attempt(), next);
-      done.recorded(staged, log.commitStaged(staged));
+    if (manifest.attempt().equals(attempt)) {
+      log.commitStaged(
+          pending.stream().filter(batch -> batch.sequence() >= manifest.first()).toList(), done);
+    } else {
+      finishOthers(manifest, Math.max(manifest.first(), progress.settled()), done);
+    }
+  }
+
+  /**
+   * Commits the batches that another attempt has staged, loading a transaction's worth at a time.
+   */
+  private void finishOthers(Head.Manifest manifest, long first, BatchListener done)
+      throws IOException, InterruptedException, BadRowException {
+    for (long next = first; next < manifest.end(); ) {
+      List<SealedBatch> loaded = new ArrayList<>();
+      long bytes = 0;
+      while (next < manifest.end()
+          && loaded.size() < log.maxBatches()
+          && bytes < log.limits().maxBytes()) {
+        loaded.add(load(manifest.attempt(), next++));
+        bytes += Iterables.getLast(loaded).bytes();
+      }
+      log.commitStaged(loaded, done);
     }
   }
 
@@ -95,8 +116,7 @@ public final class ShardCloser {
     if (head.manifest() != null) {
       return head.manifest();
     }
-    String attempt = UUID.randomUUID().toString();
-    stage(attempt, pending.stream().filter(batch -> batch.sequence() >= head.next()).toList());
+    stage(pending.stream().filter(batch -> batch.sequence() >= head.next()).toList());
     ShardLog.HeadChange close =
         now -> {
           if (now.manifest() != null) {
@@ -128,8 +148,7 @@ public final class ShardCloser {
   }
 
   /** Writes batches to the ledger in parts. Small parts share a transaction, to save commits. */
-  private void stage(String attempt, List<SealedBatch> batches)
-      throws IOException, InterruptedException {
+  private void stage(List<SealedBatch> batches) throws IOException, InterruptedException {
     Map<Yson, Yson> parts = new LinkedHashMap<>();
     int held = 0;
     for (SealedBatch batch : batches) {
@@ -165,10 +184,11 @@ public final class ShardCloser {
     }
   }
 
-  private SealedBatch load(String attempt, long sequence) throws IOException, InterruptedException {
+  private SealedBatch load(String stagedBy, long sequence)
+      throws IOException, InterruptedException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     for (int index = 0; ; index++) {
-      List<Yson> key = List.of(entries.staged(shard.index(), attempt, sequence, index));
+      List<Yson> key = List.of(entries.staged(shard.index(), stagedBy, sequence, index));
       Yson part =
           log.retried("read " + name(), () -> entries.read(client::lookupRows, key).get(0))
               .orElseThrow(

@@ -1,19 +1,13 @@
 package io.github.ytbeam.dynamic.ledger;
 
-import com.google.common.base.Suppliers;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import io.github.ytbeam.batch.AttemptResult;
 import io.github.ytbeam.batch.BadRowException;
-import io.github.ytbeam.batch.BadRowSearch;
 import io.github.ytbeam.batch.BatchLimits;
 import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.client.Atomicity;
-import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.launch.RunFailure;
-import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.retry.RetryLoop;
 import java.io.IOException;
@@ -21,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.apache.beam.sdk.annotations.Internal;
 
 /**
@@ -39,6 +32,7 @@ public class ShardLog {
   private final ShardId shard;
   private final BatchTarget target;
   private final BatchLimits limits;
+  private final int maxBatches;
   private final RetryLoop retries;
   private final Entries entries;
 
@@ -49,12 +43,19 @@ public class ShardLog {
     Head apply(Head head) throws LedgerException;
   }
 
+  /** Makes a log whose transactions keep to some limits, and hold at most {@code maxBatches}. */
   public ShardLog(
-      Ledger ledger, ShardId shard, BatchTarget target, BatchLimits limits, RetryLoop retries) {
+      Ledger ledger,
+      ShardId shard,
+      BatchTarget target,
+      BatchLimits limits,
+      int maxBatches,
+      RetryLoop retries) {
     this.ledger = ledger;
     this.shard = shard;
     this.target = target;
     this.limits = limits;
+    this.maxBatches = maxBatches;
     this.retries = retries;
     this.entries = ledger.entriesOf(shard.run());
   }
@@ -62,29 +63,22 @@ public class ShardLog {
   /** Commits what is left of a batch whose predecessors are committed, and returns its marker. */
   public Marker commit(BatchIdentity identity, List<Change> changes)
       throws IOException, InterruptedException, BadRowException {
-    return new Commit(identity, () -> changes, /* staged= */ false).runToEnd();
+    return new BatchCommit(this, identity, () -> changes, /* staged= */ false, List.of())
+        .run()
+        .orElseThrow(() -> notDue(identity));
   }
 
   /**
-   * Skips the batches that are already recorded, and commits the rest in order. It stops early at
-   * one whose predecessor is missing, or which the shard's manifest has replaced.
+   * Skips the batches that are already recorded, and commits the rest in order, several to a
+   * transaction if they fit. It stops early at one whose predecessor is missing, or which the
+   * shard's manifest has replaced.
    *
    * @param done is told of each batch that the ledger records, whether skipped or committed here
    * @return how many batches it committed
    */
   public int filterAndCommit(List<SealedBatch> batches, BatchListener done)
       throws IOException, InterruptedException, BadRowException {
-    int committed = 0;
-    for (SealedBatch batch : batches) {
-      Commit commit = new Commit(batch.identity(), batch::changes, /* staged= */ false);
-      Optional<Marker> marker = commit.run();
-      if (marker.isEmpty()) {
-        break;
-      }
-      done.recorded(batch, marker.get());
-      committed += commit.attempted ? 1 : 0;
-    }
-    return committed;
+    return commitInOrder(batches, /* staged= */ false, done);
   }
 
   /**
@@ -118,8 +112,10 @@ public class ShardLog {
     once(() -> updateHead(progress, head -> head));
   }
 
-  Marker commitStaged(SealedBatch batch) throws IOException, InterruptedException, BadRowException {
-    return new Commit(batch.identity(), batch::changes, /* staged= */ true).runToEnd();
+  /** Commits what is left of some batches that the shard's manifest names, in order. */
+  void commitStaged(List<SealedBatch> batches, BatchListener done)
+      throws IOException, InterruptedException, BadRowException {
+    commitInOrder(batches, /* staged= */ true, done);
   }
 
   /** Reads, changes and writes the head in one transaction. Does not retry. */
@@ -157,6 +153,18 @@ public class ShardLog {
     return shard;
   }
 
+  BatchTarget target() {
+    return target;
+  }
+
+  BatchLimits limits() {
+    return limits;
+  }
+
+  int maxBatches() {
+    return maxBatches;
+  }
+
   /** Reads and checks a batch's marker and the head. Returns nothing if the batch is not due. */
   Optional<Position> locate(TabletTransaction transaction, BatchIdentity identity, boolean staged)
       throws IOException, InterruptedException {
@@ -190,6 +198,61 @@ public class ShardLog {
     return Optional.of(new Position(head, marker));
   }
 
+  private int commitInOrder(List<SealedBatch> batches, boolean staged, BatchListener done)
+      throws IOException, InterruptedException, BadRowException {
+    // A rate limit is charged before a transaction begins, when it is not yet known what will join.
+    boolean joins = !target.isRateLimited();
+    int committed = 0;
+    int next = 0;
+    while (next < batches.size()) {
+      SealedBatch batch = batches.get(next);
+      List<SealedBatch> followers =
+          joins ? followersOfFirst(batches.subList(next, batches.size())) : List.of();
+      BatchCommit commit =
+          new BatchCommit(this, batch.identity(), batch::changes, staged, followers);
+      Optional<Marker> marker = commit.run();
+      if (marker.isEmpty()) {
+        if (staged) {
+          throw notDue(batch.identity());
+        }
+        break;
+      }
+      done.recorded(batches.get(next++), marker.get());
+      for (Marker ofFollower : commit.followersMarkers()) {
+        done.recorded(batches.get(next++), ofFollower);
+      }
+      committed += commit.wasAttempted() ? 1 + commit.followersMarkers().size() : 0;
+      // The refused row may be in any follower, and would spoil each transaction that it joined.
+      joins &= !commit.wasRefusedTogether();
+    }
+    return committed;
+  }
+
+  /** Returns the batches that come directly after the first, and fit its transaction. */
+  private List<SealedBatch> followersOfFirst(List<SealedBatch> batches) {
+    SealedBatch first = batches.get(0);
+    long bytes = first.bytes();
+    int end = 1;
+    for (; end < Math.min(maxBatches, batches.size()) && first.tables().size() == 1; end++) {
+      SealedBatch next = batches.get(end);
+      bytes += next.bytes();
+      if (next.sequence() != first.sequence() + end
+          || !next.identity().before().equals(batches.get(end - 1).identity().after())
+          || !next.tables().equals(first.tables())
+          || !ledger.stillHolds(next.identity().sealedAtMillis())
+          || next.identity().after().rows() - first.identity().before().rows() > limits.maxRows()
+          || bytes > limits.maxBytes()) {
+        break;
+      }
+    }
+    return batches.subList(1, end);
+  }
+
+  private LedgerException notDue(BatchIdentity identity) {
+    return ledger.lost(
+        shard.run(), describe(identity) + " has no predecessor, or the run id has served a stream");
+  }
+
   private Head headOf(Optional<Yson> found, Entries.Reader reader)
       throws IOException, InterruptedException {
     if (found.isEmpty()) {
@@ -209,7 +272,7 @@ public class ShardLog {
     return found.map(Head::parse).orElse(Head.START);
   }
 
-  private Yson signed(Head head) {
+  Yson signed(Head head) {
     return head.toYson().with(RUN_STARTED_AT, Yson.of(shard.run().startedAtMillis()));
   }
 
@@ -243,119 +306,11 @@ public class ShardLog {
     }
   }
 
-  private String describe(BatchIdentity identity) {
+  String describe(BatchIdentity identity) {
     return "batch " + identity.sequence() + " of shard " + shard.index();
   }
 
   private <T> T once(RetryLoop.Attempt<T> attempt) throws IOException, InterruptedException {
     return ledger.inLedgerOf(shard.run(), attempt);
-  }
-
-  /**
-   * Commits one batch, in as many transactions as that takes. The server validates rows only at the
-   * commit, so each range that passes the search for a bad row is committed with the marker.
-   */
-  private final class Commit {
-    private final BatchIdentity identity;
-    private final Supplier<List<Change>> changes;
-    private final boolean staged;
-    private boolean attempted;
-    private final BadRowSearch search;
-
-    private Commit(BatchIdentity identity, Supplier<List<Change>> changes, boolean staged) {
-      this.identity = identity;
-      this.changes = Suppliers.memoize(changes::get);
-      this.staged = staged;
-      this.search = new BadRowSearch(identity.rows());
-    }
-
-    private Marker runToEnd() throws IOException, InterruptedException, BadRowException {
-      return run()
-          .orElseThrow(
-              () ->
-                  ledger.lost(
-                      shard.run(),
-                      describe(identity)
-                          + " has no predecessor, or the run id has served a stream"));
-    }
-
-    private Optional<Marker> run() throws IOException, InterruptedException, BadRowException {
-      Optional<Marker> marker = Optional.of(Marker.fresh(identity));
-      do {
-        // Recorded batches are exempt from the rate limit, so a repeated run skips them quickly.
-        if (target.isRateLimited() && (attempted || !isRecorded())) {
-          target.awaitTurn(shard.index(), shard.shardCount(), nextTry(marker.get().nextRow()));
-        }
-        int next = marker.get().nextRow();
-        Optional<YtError> refusal = search.refusalOf(next);
-        if (refusal.isPresent()) {
-          target.checkMayReject(changes.get().get(next), refusal.get());
-        }
-        marker = retried("commit " + describe(identity), this::advance);
-      } while (marker.isPresent() && !marker.get().completes(identity));
-      if (marker.isPresent() && !attempted) {
-        retried(
-            "check the tables of " + describe(identity),
-            () -> {
-              target.checkTables(changes.get());
-              return true;
-            });
-        target.filtered();
-      }
-      return marker;
-    }
-
-    private boolean isRecorded() throws IOException, InterruptedException {
-      List<Yson> key = List.of(entries.marker(shard.index(), identity.sequence()));
-      return retried(
-              "look for " + describe(identity),
-              () -> entries.read(ledger.client()::lookupRows, key))
-          .get(0)
-          .map(Marker::parse)
-          .filter(marker -> marker.completes(identity))
-          .isPresent();
-    }
-
-    /** Makes one transaction, and returns the marker as it then stands. */
-    private Optional<Marker> advance() throws IOException, InterruptedException {
-      try (TabletTransaction transaction = ledger.client().startTransaction(Atomicity.FULL)) {
-        Optional<Position> position = locate(transaction, identity, staged);
-        if (position.isEmpty() || position.get().marker().completes(identity)) {
-          return position.map(Position::marker);
-        }
-        attempted = true;
-        Head head = position.get().head();
-        Marker marker = position.get().marker();
-        int from = marker.nextRow();
-        Optional<YtError> refusal = search.refusalOf(from);
-        if (refusal.isPresent()) {
-          Marker rejecting = marker.afterRejecting(refusal.get());
-          transaction.commit(List.of(record(head, rejecting)));
-          return Optional.of(rejecting);
-        }
-        List<Change> rows = nextTry(from);
-        AttemptResult result =
-            target.commit(
-                transaction, rows, stale -> record(head, marker.afterWriting(rows.size(), stale)));
-        if (result.refusal().isPresent()) {
-          search.refused(from, from + rows.size(), result.refusal().get());
-          return Optional.of(marker);
-        }
-        return Optional.of(marker.afterWriting(rows.size(), result.stale()));
-      }
-    }
-
-    private List<Change> nextTry(int from) {
-      return limits.firstBatch(changes.get().subList(from, search.endOfNextTry(from)));
-    }
-
-    private Modification record(Head head, Marker marker) {
-      return entries.write(
-          ImmutableMap.of(
-              entries.head(shard.index()),
-              signed(head.after(identity, marker)),
-              entries.marker(shard.index(), identity.sequence()),
-              marker.toYson()));
-    }
   }
 }

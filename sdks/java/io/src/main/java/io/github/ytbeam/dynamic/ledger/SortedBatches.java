@@ -13,6 +13,7 @@ import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.batch.StoredColumn;
 import io.github.ytbeam.batch.TableRef;
+import io.github.ytbeam.protocol.yson.PackedValues;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
 import io.github.ytbeam.protocol.yson.YsonParser;
@@ -44,12 +45,18 @@ import org.jspecify.annotations.Nullable;
  * user's limits, which may change, apply to the transactions within each batch.
  */
 @Internal
-public final class SortedBatches implements Iterator<List<Change>>, Closeable {
+public final class SortedBatches implements Iterator<SortedBatches.Batch>, Closeable {
   private static final BatchLimits CUT = new BatchLimits(10_000, 10 << 20);
   private static final long SORT_MEMORY = 16 << 20;
   private static final int RECORD_OVERHEAD = 24;
   private static final int RECORD_HEAD_BYTES = 64;
   private static final List<YtWriteMode> MODES = List.of(YtWriteMode.values());
+
+  /** A batch's rows in order, with the digest of each. */
+  public record Batch(List<Change> changes, List<byte[]> digests) {}
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Sorted(Change change, byte[] digest) {}
 
   private final Dictionary<StoredColumn> columns = new Dictionary<>();
   private final Dictionary<String> windows = new Dictionary<>();
@@ -70,7 +77,7 @@ public final class SortedBatches implements Iterator<List<Change>>, Closeable {
             }
           },
           Arrays::compareUnsigned);
-  private PeekingIterator<Change> rows = Iterators.peekingIterator(Collections.emptyIterator());
+  private PeekingIterator<Sorted> rows = Iterators.peekingIterator(Collections.emptyIterator());
   private Shape latest = new Shape(List.of(), Yson.of(List.of()));
   private long rowCount;
   private long rowBytes;
@@ -88,7 +95,7 @@ public final class SortedBatches implements Iterator<List<Change>>, Closeable {
                 return unsorted.hasNext() ? toRecord(unsorted.next()) : null;
               }
             });
-    rows = Iterators.peekingIterator(Iterators.transform(sorted, this::toChange));
+    rows = Iterators.peekingIterator(Iterators.transform(sorted, this::fromRecord));
   }
 
   /** Returns about how many bytes of rows this holds in memory at a time. */
@@ -103,13 +110,16 @@ public final class SortedBatches implements Iterator<List<Change>>, Closeable {
   }
 
   @Override
-  public List<Change> next() {
-    List<Change> batch = new ArrayList<>();
+  public Batch next() {
+    Batch batch = new Batch(new ArrayList<>(), new ArrayList<>());
     long bytes = 0;
     do {
-      bytes += rows.peek().bytes();
-      batch.add(rows.next());
-    } while (rows.hasNext() && !CUT.overflows(batch.size(), bytes, rows.peek().bytes()));
+      Sorted row = rows.next();
+      bytes += row.change().bytes();
+      batch.changes().add(row.change());
+      batch.digests().add(row.digest());
+    } while (rows.hasNext()
+        && !CUT.overflows(batch.changes().size(), bytes, rows.peek().change().bytes()));
     return batch;
   }
 
@@ -139,7 +149,9 @@ public final class SortedBatches implements Iterator<List<Change>>, Closeable {
             .int64(windows.indexOf(change.window()))
             .int64(change.bytes())
             .put(shapeOf(change.columns()).encoded());
-    change.values().forEach(record::node);
+    for (int i = 0; i < change.values().size(); i++) {
+      change.writeValue(i, record);
+    }
     return record.toByteArray();
   }
 
@@ -162,20 +174,23 @@ public final class SortedBatches implements Iterator<List<Change>>, Closeable {
     return latest.columns();
   }
 
-  private Change toChange(byte[] record) {
+  private Sorted fromRecord(byte[] record) {
     YsonParser in = new YsonParser(record);
     TableRef table = TableRef.fromStored(in.readNode().asString());
-    in.readNode();
-    in.readNode();
+    in.skipBinaryNode();
+    byte[] digest = in.readNode().asBytes();
     YtWriteMode mode = MODES.get((int) in.readLong());
     String window = windows.get(in.readLong());
     int bytes = (int) in.readLong();
     List<StoredColumn> present = readShape(in);
-    List<Yson> values = new ArrayList<>(present.size());
-    while (!in.atEnd()) {
-      values.add(in.readNode());
+    int[] bounds = new int[2 * present.size()];
+    for (int i = 0; i < bounds.length; i += 2) {
+      bounds[i] = in.position();
+      in.skipBinaryNode();
+      bounds[i + 1] = in.position();
     }
-    return new Change(table, mode, present, values, window, bytes);
+    return new Sorted(
+        new Change(table, mode, present, new PackedValues(record, bounds), window, bytes), digest);
   }
 
   /** A row's columns with their encoding, kept because the next row mostly has the same. */

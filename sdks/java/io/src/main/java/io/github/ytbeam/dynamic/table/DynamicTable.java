@@ -21,6 +21,7 @@ import org.apache.beam.sdk.annotations.Internal;
  *
  * @param schema the table's columns, without those that the server adds to a queue's rows
  * @param pivots the keys at which a sorted table's tablets begin
+ * @param hasIndexes whether the table has a secondary index
  * @param awaitsMount whether the sink created the table, and nobody has been seen to mount it yet
  * @param tabletState such as {@code mounted}, {@code unmounted}, {@code frozen} or {@code mixed}
  */
@@ -34,6 +35,7 @@ public record DynamicTable(
     String tabletState,
     Kind kind,
     List<Replica> replicas,
+    boolean hasIndexes,
     boolean awaitsMount) {
   /** How a table takes part in replication. */
   public enum Kind {
@@ -47,6 +49,8 @@ public record DynamicTable(
   }
 
   static final String AWAITS_MOUNT = "ytbeam_awaits_mount";
+  // The master gives this attribute only for a table that has an index.
+  private static final String SECONDARY_INDICES = "secondary_indices";
   private static final String NO_ID = "0-0-0-0";
   private static final String MOUNTED = "mounted";
   private static final List<String> ATTRIBUTES =
@@ -62,6 +66,7 @@ public record DynamicTable(
           "replicas",
           "upstream_replica_id",
           "replication_card_id",
+          SECONDARY_INDICES,
           AWAITS_MOUNT);
 
   /**
@@ -108,6 +113,7 @@ public record DynamicTable(
         tabletState,
         kind,
         replicas,
+        hasIndexes,
         awaitsMount);
   }
 
@@ -166,6 +172,7 @@ public record DynamicTable(
         tabletState.asString(),
         kindOf(typeOf(attributes), attributes),
         Replica.parseAll(attributes.getOrDefault("replicas", Yson.of(Map.of()))),
+        attributes.asMap().containsKey(SECONDARY_INDICES),
         attributes.getOrDefault(AWAITS_MOUNT, Yson.of(false)).asBoolean());
   }
 

@@ -7,6 +7,7 @@ import com.google.common.cache.CacheBuilder;
 import io.github.ytbeam.metrics.MetricCatalog;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import org.apache.beam.sdk.annotations.Internal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,6 +40,23 @@ public record FailedShards(WriteSpec spec) {
       ERRORS.put(
           new Key(spec.id(), shard),
           (shard == UNROUTED ? "Its input" : "Shard " + shard) + " has failed: " + error);
+    }
+  }
+
+  /** Makes a shard's commit, and notes whether it failed. */
+  public <T> T noting(int shard, Callable<T> commit) throws Exception {
+    Key key = new Key(spec.id(), shard);
+    String earlier = ERRORS.getIfPresent(key);
+    try {
+      T result = commit.call();
+      // A commit that ran beside this one may have failed meanwhile, and its error must stay.
+      if (earlier != null) {
+        ERRORS.asMap().remove(key, earlier);
+      }
+      return result;
+    } catch (Exception e) {
+      add(shard, e);
+      throw e;
     }
   }
 

@@ -1,8 +1,5 @@
 package io.github.ytbeam.dynamic.write;
 
-import static java.util.stream.Collectors.toSet;
-
-import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.batch.TableRef;
 import io.github.ytbeam.metrics.MetricCatalog;
 import io.github.ytbeam.metrics.StageMetrics;
@@ -31,10 +28,7 @@ public final class WriteMetrics extends StageMetrics {
     update(() -> MetricCatalog.COMMIT_LATENCY_MS.update(latency.toMillis()));
   }
 
-  public void written(List<Change> batch) {
-    int rows = batch.size();
-    Set<TableRef> tables = batch.stream().map(Change::table).collect(toSet());
-    long bytes = batch.stream().mapToLong(Change::bytes).sum();
+  public void written(Set<TableRef> tables, int rows, long bytes) {
     update(
         () -> {
           MetricCatalog.ROWS_WRITTEN.inc(rows);

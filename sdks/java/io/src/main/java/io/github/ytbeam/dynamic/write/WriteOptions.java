@@ -19,7 +19,8 @@ public record WriteOptions(
     boolean requireSyncReplica,
     int maxRowsPerBatch,
     long maxBytesPerBatch,
-    int maxBatchesPerTransaction,
+    boolean hasBatchLimit,
+    @Nullable Integer maxBatchesPerTransaction,
     RateLimits rateLimits,
     Duration maxBufferingDuration,
     Duration tabletRefreshPeriod,
@@ -30,7 +31,7 @@ public record WriteOptions(
     implements Serializable {
   public static final int DEFAULT_ROWS_PER_BATCH = 1000;
   public static final int DEFAULT_MIB_PER_BATCH = 5;
-  public static final int DEFAULT_BATCHES_PER_TRANSACTION = 1;
+  public static final int DEFAULT_BATCHES_PER_TRANSACTION = 20;
   public static final int DEFAULT_BUFFERING_SECONDS = 1;
   public static final int DEFAULT_REFRESH_MINUTES = 1;
   public static final int DEFAULT_RETENTION_DAYS = 7;
@@ -39,13 +40,27 @@ public record WriteOptions(
       new AutoBuilder_WriteOptions_Builder()
           .maxRowsPerBatch(DEFAULT_ROWS_PER_BATCH)
           .maxBytesPerBatch(DEFAULT_MIB_PER_BATCH << 20)
-          .maxBatchesPerTransaction(DEFAULT_BATCHES_PER_TRANSACTION)
+          .hasBatchLimit(false)
           .maxBufferingDuration(Duration.standardSeconds(DEFAULT_BUFFERING_SECONDS))
           .tabletRefreshPeriod(Duration.standardMinutes(DEFAULT_REFRESH_MINUTES))
           .deliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE)
           .requireSyncReplica(true)
           .rateLimits(RateLimits.NONE)
           .build();
+
+  /**
+   * Returns how many batches may share a transaction. By default they do not where that would
+   * defeat another option: a batch limit, a rate limit, or one attempt that loses all its rows for
+   * a bad one.
+   */
+  public int batchesPerTransaction() {
+    boolean joins =
+        !hasBatchLimit
+            && rateLimits.equals(RateLimits.NONE)
+            && deliveryGuarantee != DeliveryGuarantee.NONE;
+    return requireNonNullElse(
+        maxBatchesPerTransaction, joins ? DEFAULT_BATCHES_PER_TRANSACTION : 1);
+  }
 
   public Duration effectiveLedgerRetention() {
     return requireNonNullElse(ledgerRetention(), Duration.standardDays(DEFAULT_RETENTION_DAYS));
@@ -65,7 +80,9 @@ public record WriteOptions(
 
     Builder maxBytesPerBatch(long value);
 
-    Builder maxBatchesPerTransaction(int value);
+    Builder hasBatchLimit(boolean value);
+
+    Builder maxBatchesPerTransaction(@Nullable Integer value);
 
     Builder rateLimits(RateLimits value);
 

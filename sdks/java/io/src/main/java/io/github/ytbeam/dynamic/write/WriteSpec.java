@@ -56,7 +56,7 @@ public record WriteSpec(
 
   public BatchLimits transactionLimits() {
     return new BatchLimits(
-        options.maxRowsPerBatch() * options.maxBatchesPerTransaction(), options.maxBytesPerBatch());
+        options.maxRowsPerBatch() * options.batchesPerTransaction(), options.maxBytesPerBatch());
   }
 
   public boolean isRateLimited() {

@@ -7,11 +7,13 @@ import com.google.common.base.Ticker;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import io.github.ytbeam.batch.KeySet;
 import io.github.ytbeam.batch.TableRef;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.connection.RefCountedCache;
 import io.github.ytbeam.connection.RefCountedCache.Lease;
 import io.github.ytbeam.dynamic.ledger.Ledger;
+import io.github.ytbeam.rate.CommitScheduler;
 import io.github.ytbeam.rate.Pacer;
 import io.github.ytbeam.rate.WorkerShare;
 import io.github.ytbeam.retry.RetryListener;
@@ -19,8 +21,6 @@ import io.github.ytbeam.retry.RetryLoop;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -40,12 +40,14 @@ public final class WriteWorker {
   private final Pacer pacer;
   private final CountDownLatch closed = new CountDownLatch(1);
 
-  private final Map<Integer, Lock> shardLocks = new ConcurrentHashMap<>();
+  private final Map<Integer, ShardOrder> shardOrders = new ConcurrentHashMap<>();
+  private final Lease<CommitScheduler> scheduler;
 
   private WriteWorker(WriteSpec spec) {
     this.spec = spec;
     this.client = spec.target().cluster().client();
 
+    this.scheduler = CommitScheduler.lease();
     this.share = new WorkerShare(spec.bounded(), spec.parallelism());
     this.pacer = new Pacer(spec.options().rateLimits(), share, Ticker.systemTicker(), this::sleep);
     this.tables =
@@ -95,9 +97,15 @@ public final class WriteWorker {
     return runs().ledger();
   }
 
-  /** Returns a lock that serializes a shard's commits, which DirectRunner runs on many threads. */
-  public Lock shardLock(int shard) {
-    return shardLocks.computeIfAbsent(shard, any -> new ReentrantLock(/* fair= */ true));
+  public CommitScheduler scheduler() {
+    return scheduler.get();
+  }
+
+  /**
+   * Returns the order of a shard's commits, which DirectRunner makes from many instances of a step.
+   */
+  public ShardOrder orderOf(int shard) {
+    return shardOrders.computeIfAbsent(shard, any -> new ShardOrder(KeySet::intersects));
   }
 
   /** Sleeps, but throws once the write is torn down, since DirectRunner does not interrupt. */
@@ -109,6 +117,7 @@ public final class WriteWorker {
 
   private void close() {
     closed.countDown();
+    scheduler.close();
     client.close();
   }
 }

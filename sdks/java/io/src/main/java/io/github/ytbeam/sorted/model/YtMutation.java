@@ -1,6 +1,7 @@
 package io.github.ytbeam.sorted.model;
 
 import io.github.ytbeam.rows.BeamValues;
+import io.github.ytbeam.rows.RowFields;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -62,7 +63,7 @@ public final class YtMutation implements Serializable {
 
   /** Returns the values by column name, read-only. */
   public Map<String, @Nullable Object> getFields() {
-    return Collections.unmodifiableMap(fields);
+    return fields instanceof RowFields ? fields : Collections.unmodifiableMap(fields);
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.github.ytbeam.batch.AggregateColumns;
 import io.github.ytbeam.batch.AttemptResult;
 import io.github.ytbeam.batch.BadRowException;
 import io.github.ytbeam.batch.Block;
+import io.github.ytbeam.batch.BlockBuilder;
 import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.batch.ChangeMerger;
 import io.github.ytbeam.batch.ColumnFilter;
@@ -51,7 +52,7 @@ public final class Counters {
   }
 
   public static Block block(List<Long> ids, String note) {
-    Block.Builder block = new Block.Builder(TableRef.ONLY, ENCODER.columns());
+    BlockBuilder block = new BlockBuilder(TableRef.ONLY);
     for (long id : ids) {
       Map<String, Object> fields = new HashMap<>(Map.of("id", id, "n", 1));
       if (!note.isEmpty()) {

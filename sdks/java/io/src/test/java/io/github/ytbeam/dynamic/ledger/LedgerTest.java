@@ -14,11 +14,14 @@ import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import io.github.ytbeam.Clusters;
 import io.github.ytbeam.YtConnection;
+import io.github.ytbeam.batch.AttemptResult;
 import io.github.ytbeam.batch.BatchLimits;
 import io.github.ytbeam.batch.Block;
+import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.batch.TableRef;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.Modification;
+import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.connection.RefCountedCache.Lease;
 import io.github.ytbeam.dynamic.table.DynamicTable;
@@ -43,6 +46,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.function.Function;
+import java.util.stream.LongStream;
 import org.joda.time.Duration;
 import org.junit.After;
 import org.junit.Before;
@@ -71,6 +76,7 @@ public class LedgerTest {
   private final List<Marker> markers = new ArrayList<>();
   private final BatchListener collect = (batch, marker) -> markers.add(marker);
   private Progress progress = Progress.START;
+  private int maxBatches = 1;
   private long now = 1_000_000;
   private Run run;
 
@@ -375,6 +381,78 @@ ifest={attempt=ID;first=0;end=1;total=[2;-6608300466982391763;-30953007218480139
         String.join("\n", rows));
   }
 
+  @Test
+  public void joinedBatchesTakeOneTransactionAndEachIsRecorded() throws Exception {
+    maxBatches = 3;
+    LongStream.range(0, 4).forEach(id -> seal(id, 9));
+    emulator.inject(YtFault.loseReply().times(1));
+
+    log().filterAndCommit(batches, collect);
+
+    assertCounters(Map.of(0L, 1L, 1L, 1L, 2L, 1L, 3L, 1L, 9L, 4L));
+    assertEquals(
+        2,
+        emulator.transactions().stream()
+            .filter(each -> !each.tablets(Counters.PATH).isEmpty())
+            .count());
+    assertEquals(markers, log().recorded(Lists.transform(batches, SealedBatch::identity)));
+    assertEquals(4, markers.size());
+  }
+
+  @Test
+  public void aRefusedRowAmongJoinedBatchesIsRecordedInItsOwn() throws Exception {
+    maxBatches = 3;
+    seal(1, 2);
+    seal(3, 4);
+    seal(5);
+    emulator.inject(YtFault.refuseRow(Counters.PATH, row -> row.get("id").equals(4L), 1741));
+
+    log().filterAndCommit(batches, collect);
+
+    assertCounters(Map.of(1L, 1L, 2L, 1L, 3L, 1L, 5L, 1L));
+    assertEquals(
+        List.of(Set.of(), Set.of(1), Set.of()),
+        Lists.transform(markers, marker -> marker.rejected().keySet()));
+  }
+
+  @Test
+  public void eachJoinedBatchRecordsItsOwnStaleRows() throws Exception {
+    seal(1, 2);
+    seal(3, 4, 5);
+    BatchTarget withVersions =
+        new Counters.Table() {
+          @Override
+          public AttemptResult commit(
+              TabletTransaction transaction,
+              List<Change> rows,
+              Function<Set<Integer>, Modification> record)
+              throws IOException, InterruptedException {
+            transaction.commit(List.of(record.apply(Set.of(1, 2, 4))));
+            return AttemptResult.committed(Set.of(1, 2, 4));
+          }
+        };
+
+    new ShardLog(
+            ledger(), new ShardId(run, 0, 16), withVersions, new BatchLimits(9, 999), 2, RETRIES)
+        .filterAndCommit(batches, collect);
+
+    assertEquals(List.of(Set.of(1), Set.of(0, 2)), Lists.transform(markers, Marker::stale));
+    assertEquals(markers, log().recorded(Lists.transform(batches, SealedBatch::identity)));
+  }
+
+  @Test
+  public void aBatchThatHasAMarkerJoinsNoOther() throws Exception {
+    seal(1);
+    seal(2);
+    log().filterAndCommit(batches, collect);
+    deleteFromLedger("head");
+    Entries entries = ledger().entriesOf(run);
+    client.get().commit(List.of(entries.delete(entries.marker(0, 0))), Atomicity.FULL);
+    maxBatches = 2;
+
+    assertFails("does not fit its head", () -> log().filterAndCommit(batches, collect));
+  }
+
   private Run start(String id) throws IOException, InterruptedException {
     RunIdentity launch = RunIdentity.of(id);
     launch.draw(UUID.randomUUID().toString(), "Write", true);
@@ -393,7 +471,12 @@ ifest={attempt=ID;first=0;end=1;total=[2;-6608300466982391763;-30953007218480139
 
   private ShardLog log(int shard, RetryLoop retries) {
     return new ShardLog(
-        ledger(), new ShardId(run, shard, 16), table, new BatchLimits(1000, 5 << 20), retries);
+        ledger(),
+        new ShardId(run, shard, 16),
+        table,
+        new BatchLimits(1000, 5 << 20),
+        maxBatches,
+        retries);
   }
 
   private Void close(Progress ended, List<SealedBatch> pending, RetryLoop retries)

@@ -105,7 +105,8 @@ class Simulation {
   }
 
   ShardLog newLog(Ledger ledger, ShardId shard, BatchTarget table, BatchLimits limits) {
-    return new ShardLog(ledger, shard, table, limits, RETRIES);
+    return new ShardLog(
+        ledger, shard, table, limits, /* maxBatches= */ 1 + random.nextInt(4), RETRIES);
   }
 
   /** Hears of a crash, and may throw to end the job in place of restarting it. */
@@ -301,7 +302,7 @@ class Simulation {
             () -> {
               try (SortedBatches batches = new SortedBatches()) {
                 batches.sort(blocks);
-                List<Change> batch = batches.next();
+                List<Change> batch = batches.next().changes();
                 reports.report(batch, log(run).commit(Progress.START.identify(batch, 0), batch));
               }
             });
@@ -373,7 +374,10 @@ class Simulation {
           }
         };
     return newLog(
-        ledger, new ShardId(run, 0, 1), table, new BatchLimits(1 + random.nextInt(8), 1 << 20));
+        ledger,
+        new ShardId(run, 0, 1),
+        table,
+        new BatchLimits(1 + random.nextInt(random.nextBoolean() ? 8 : 20), 1 << 20));
   }
 
   private Ledger ledger() {

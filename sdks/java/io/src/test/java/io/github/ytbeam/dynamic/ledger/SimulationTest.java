@@ -166,7 +166,8 @@ public class SimulationTest {
 
     @Override
     ShardLog newLog(Ledger ledger, ShardId shard, BatchTarget table, BatchLimits limits) {
-      return new ShardLog(ledger, shard, table, new BatchLimits(99, 1 << 20), RETRIES) {
+      return new ShardLog(
+          ledger, shard, table, new BatchLimits(99, 1 << 20), /* maxBatches= */ 1, RETRIES) {
         @Override
         Optional<Position> locate(
             TabletTransaction transaction, BatchIdentity stamp, boolean staged)

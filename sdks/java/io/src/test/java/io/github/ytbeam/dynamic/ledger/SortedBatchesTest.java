@@ -18,6 +18,7 @@ import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.batch.StoredColumn;
 import io.github.ytbeam.batch.TableRef;
 import io.github.ytbeam.protocol.schema.ColumnType;
+import io.github.ytbeam.protocol.yson.PackedValues;
 import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.sorted.model.YtWriteMode;
 import java.io.IOException;
@@ -61,7 +62,8 @@ public class SortedBatchesTest {
       batches.sort(blocks(ids, 10, note));
       assertThat(Sets.difference(sortFiles(), before), not(empty()));
       assertThat(batches.heldBytes(), lessThanOrEqualTo(10L << 20));
-      batches.forEachRemaining(batch -> batch.forEach(row -> seen.add(Counters.idOf(row))));
+      batches.forEachRemaining(
+          batch -> batch.changes().forEach(row -> seen.add(Counters.idOf(row))));
     }
     assertEquals(HashMultiset.create(ids), seen);
     assertThat(Sets.difference(sortFiles(), before), empty());
@@ -80,7 +82,7 @@ public class SortedBatchesTest {
 
   private static String digest(String type, String value) {
     StoredColumn column =
-        new StoredColumn("v", ColumnType.parse(YsonParser.parse(type)), false, null);
+        new StoredColumn(0, "v", ColumnType.parse(YsonParser.parse(type)), false, null);
     return HexFormat.of()
         .formatHex(
             RowDigest.of(
@@ -88,7 +90,7 @@ public class SortedBatchesTest {
                     TableRef.ONLY,
                     YtWriteMode.UPDATE,
                     List.of(column),
-                    List.of(YsonParser.parse(value)),
+                    PackedValues.of(List.of(YsonParser.parse(value))),
                     "",
                     0)));
   }

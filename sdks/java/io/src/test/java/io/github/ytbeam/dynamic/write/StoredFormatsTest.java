@@ -2,12 +2,15 @@ package io.github.ytbeam.dynamic.write;
 
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.greaterThanOrEqualTo;
+import static org.hamcrest.Matchers.lessThan;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.batch.Block;
+import io.github.ytbeam.batch.BlockBuilder;
 import io.github.ytbeam.batch.BlockCoder;
 import io.github.ytbeam.batch.ColumnRoles;
 import io.github.ytbeam.batch.RowEncoder;
@@ -23,6 +26,7 @@ import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.model.YtMutation;
 import java.io.ObjectStreamClass;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +37,7 @@ import org.apache.beam.sdk.coders.CoderException;
 import org.apache.beam.sdk.io.GenerateSequence;
 import org.apache.beam.sdk.runners.TransformHierarchy;
 import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
 import org.apache.beam.sdk.transforms.windowing.FixedWindows;
@@ -50,6 +55,15 @@ public class StoredFormatsTest {
           + "6d653d01106f7074696f6e616c3b01086974656d3d0108757466383b7d3b5d3b5d5b010477313b010477"
           + "323b5d020002000226020402000202020201026102020202021602020200020402040200021602020200"
           + "0206";
+  private static final String BLOCK_V2 =
+      "02032f2f740329305b5b5b010a696e7436343b5d3b053b5d3b5b5b0108757466383b5d3b043b5d3b5d02"
+          + "0001046964020002020102760202355b010477313b010477323b5d020002000226020402000202020201"
+          + "026102020202021602020200020402040200021602020200020600";
+  private static final String NOTE_V1 =
+      "02000000025b5d025b5d2f01"
+          + "8000000000000007"
+          + "00000001010177fbffffffffffffffff01032f2f740401000101016a0001"
+          + "0163010165000164";
   private static final String SEALED_BATCH_V1 =
       "01545b02003b014066393335396537643164653537663139633662636663333435653236313139613b5b"
           + "02003b02003b02003b5d3b5b02023b0299bdfbb7e0d3e8e3c0013b02f9b4fdc6efd7d8bd163b5d3b020c"
@@ -57,6 +71,12 @@ public class StoredFormatsTest {
           + "6d653d01106f7074696f6e616c3b01086974656d3d010a696e7436343b7d3b5d3b5b02023b01026e3b04"
           + "3b7b0112747970655f6e616d653d01106f7074696f6e616c3b01086974656d3d010a696e7436343b7d3b"
           + "010673756d3b5d3b5d5b01003b5d02000200022402040200020202020202";
+  private static final String SEALED_BATCH_WITH_BLOCK_V2 =
+      "01545b02003b014066393335396537643164653537663139633662636663333435653236313139613b5b"
+          + "02003b02003b02003b5d3b5b02023b0299bdfbb7e0d3e8e3c0013b02f9b4fdc6efd7d8bd163b5d3b020c"
+          + "3b5d80000000000000000000000102000112375b5b5b010a696e7436343b5d3b053b5d3b5b5b010a696e"
+          + "7436343b5d3b043b010673756d3b5d3b5d0200010469640200020201026e0202155b01003b5d02000200"
+          + "02240204020002020202020200";
   private static final String TALLY_V1 = "010177fbffffffffffffffff01032f2f74040100";
 
   @Test
@@ -65,13 +85,57 @@ public class StoredFormatsTest {
         TableSchema.parse(
             YsonParser.parse("[{name=id;type=int64;sort_order=ascending};{name=v;type=utf8}]"));
     RowEncoder encoder = new RowEncoder("//t", schema, ColumnRoles.NONE);
-    Block.Builder block = new Block.Builder(new TableRef("//t"), encoder.columns());
+    BlockBuilder block = new BlockBuilder(new TableRef("//t"));
     block.add(encoder.encode(YtMutation.update(Map.of("id", 1, "v", "a"))), "w1");
     block.add(encoder.encode(YtMutation.overwrite(Map.of("id", 2))), "w2");
     block.add(encoder.encode(YtMutation.delete(Map.of("id", 3))), "w1");
 
-    assertEquals(BLOCK_V1, encode(new BlockCoder(), block.build()));
-    assertEquals(block.build().unpack(), decode(new BlockCoder(), BLOCK_V1).unpack());
+    Block built = block.build();
+
+    assertEquals(BLOCK_V2, encode(new BlockCoder(), built));
+    assertEquals(built.unpack(), decode(new BlockCoder(), BLOCK_V2).unpack());
+    assertEquals(built.unpack(), decode(new BlockCoder(), BLOCK_V1).unpack());
+    assertEquals(BLOCK_V2, encode(new BlockCoder(), decode(new BlockCoder(), BLOCK_V1)));
+  }
+
+  /** Version 1 took 1,589 bytes for such a row. */
+  @Test
+  public void aBlockOfOneWideRowIsLittleLargerThanTheRow() throws Exception {
+    List<String> types = List.of("int64", "utf8", "double", "boolean", "string", "uint64", "int32");
+    List<Object> values = List.of(1L << 40, "x".repeat(32), 0.5, true, "y".repeat(20), 1L << 20, 7);
+    StringBuilder columns = new StringBuilder("{name=id;type=int64;sort_order=ascending}");
+    Map<String, Object> row = new HashMap<>(Map.of("id", 1));
+    for (int i = 10; i < 30; i++) {
+      columns.append(";{name=column_" + i + ";type=" + types.get(i % 7) + "}");
+      row.put("column_" + i, values.get(i % 7));
+    }
+    RowEncoder encoder =
+        new RowEncoder(
+            "//t", TableSchema.parse(YsonParser.parse("[" + columns + "]")), ColumnRoles.NONE);
+    BlockBuilder block = new BlockBuilder(TableRef.ONLY);
+    block.add(encoder.encode(YtMutation.update(row)), "");
+    Block built = block.build();
+
+    assertThat(built.bytes(), greaterThanOrEqualTo(499L));
+    assertThat(CoderUtils.encodeToByteArray(new BlockCoder(), built).length, lessThan(1589 / 2));
+  }
+
+  @Test
+  public void note() throws Exception {
+    BadRecord bad =
+        BadRecord.builder()
+            .setRecord(
+                BadRecord.Record.builder().setHumanReadableJsonRecord("j").setCoder("c").build())
+            .setFailure(BadRecord.Failure.builder().setDescription("d").setException("e").build())
+            .build();
+    Note note =
+        new Note(
+            Instant.ofEpochMilli(7),
+            List.of(new Tally("w", -5, new Counts("//t", 4, 1, 0))),
+            List.of(bad));
+
+    assertEquals(NOTE_V1, encode(new BlockCoder(), note.toElement().getValue()));
+    assertEquals(note, Note.of(decode(new BlockCoder(), NOTE_V1)));
   }
 
   @Test
@@ -157,7 +221,7 @@ public class StoredFormatsTest {
         new Watch.Coder(),
         Watch.of(List.of(batch), Instant.ofEpochMilli(8)),
         "01145b02023b020c3b02003b02103b02103b02003b5d");
-    assertEquals(SEALED_BATCH_V1, encode(new SealedBatch.Coder(), batch));
+    assertEquals(SEALED_BATCH_WITH_BLOCK_V2, encode(new SealedBatch.Coder(), batch));
     SealedBatch restored = decode(new SealedBatch.Coder(), SEALED_BATCH_V1);
     assertEquals(batch.identity(), restored.identity());
     assertEquals(batch.changes(), restored.changes());

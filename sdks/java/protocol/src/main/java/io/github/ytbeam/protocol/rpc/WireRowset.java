@@ -4,11 +4,13 @@ import static io.github.ytbeam.protocol.rpc.WireException.check;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import com.google.common.primitives.Bytes;
 import io.github.ytbeam.protocol.schema.ValueType;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -39,22 +41,9 @@ public final class WireRowset {
   }
 
   public static byte[] write(List<Optional<List<WireValue>>> rows) {
-    long size = WORD;
-    for (Optional<List<WireValue>> row : rows) {
-      size += WORD;
-      for (WireValue value : row.orElse(List.of())) {
-        size += WORD + payloadBytes(value);
-      }
-    }
-    byte[] bytes = new byte[Math.toIntExact(size)];
-    ByteBuffer out = Packet.littleEndian(bytes).putLong(rows.size());
-    for (Optional<List<WireValue>> row : rows) {
-      out.putLong(row.isEmpty() ? NULL_ROW : row.get().size());
-      for (WireValue value : row.orElse(List.of())) {
-        write(value, out);
-      }
-    }
-    return bytes;
+    Writer out = new Writer(rows.size());
+    rows.forEach(row -> row.ifPresentOrElse(out::add, () -> out.room(WORD).putLong(NULL_ROW)));
+    return Bytes.concat(out.finish().toArray(byte[][]::new));
   }
 
   /** Reads a rowset that must fill its bytes. No count or length is believed beyond them. */
@@ -139,5 +128,53 @@ public final class WireRowset {
 
   private static int padding(int length) {
     return -length & (WORD - 1);
+  }
+
+  /** Writes a rowset row by row, in parts, so that neither its values nor a large array pile up. */
+  public static final class Writer {
+    private static final int PART_BYTES = 128 << 10;
+
+    private final List<byte[]> parts = new ArrayList<>();
+    private byte[] array = new byte[WORD];
+    private ByteBuffer part = Packet.littleEndian(array);
+
+    /** Takes the number of rows that will be added. */
+    public Writer(int rows) {
+      part.putLong(rows);
+    }
+
+    public void add(List<WireValue> row) {
+      int bytes = WORD;
+      for (WireValue value : row) {
+        bytes += WORD + payloadBytes(value);
+      }
+      ByteBuffer out = room(bytes).putLong(row.size());
+      row.forEach(value -> write(value, out));
+    }
+
+    /** Returns the parts, which a receiver joins. The writer must not be used afterwards. */
+    public List<byte[]> finish() {
+      endPart();
+      return parts;
+    }
+
+    private ByteBuffer room(int bytes) {
+      if (bytes > part.remaining()) {
+        int kept = part.position();
+        if (array.length >= PART_BYTES) {
+          endPart();
+          kept = 0;
+          array = new byte[Math.max(bytes, PART_BYTES)];
+        } else {
+          array = Arrays.copyOf(array, Math.max(kept + bytes, 2 * array.length));
+        }
+        part = Packet.littleEndian(array).position(kept);
+      }
+      return part;
+    }
+
+    private void endPart() {
+      parts.add(Arrays.copyOf(array, part.position()));
+    }
   }
 }

@@ -29,6 +29,6 @@ public final class RowLimits {
     if (value instanceof Yson.Bool) {
       return 1;
     }
-    return value instanceof Yson.Entity ? 0 : YsonBinary.write(value).length;
+    return value instanceof Yson.Entity ? 0 : YsonBinary.sizeOf(value);
   }
 }

@@ -6,6 +6,7 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import java.util.AbstractMap;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ public final class MapShape {
   private final List<String> keys;
   private final ImmutableMap<String, Integer> positions;
   private final byte[][] prefixes;
+  private final int bytesAroundValues;
 
   public MapShape(Collection<String> distinctKeys) {
     keys = List.copyOf(distinctKeys);
@@ -30,12 +32,22 @@ public final class MapShape {
         keys.stream()
             .map(key -> new YsonBinary().text(key).put('=').toByteArray())
             .toArray(byte[][]::new);
+    bytesAroundValues =
+        "{}".length()
+            + Arrays.stream(prefixes).mapToInt(prefix -> prefix.length + ";".length()).sum();
   }
 
   /** Returns the map that has these values, one for each key. */
   public Yson of(List<Yson> values) {
     checkArgument(values.size() == keys.size(), "There must be a value for each key");
     return Yson.of(new Entries(values));
+  }
+
+  /** Returns a row's size in binary YSON if it is a map of {@link PackedValues}, and else -1. */
+  public static int packedBytes(Yson row) {
+    return row instanceof Yson.MapNode map && map.entries() instanceof Entries shaped
+        ? shaped.packedBytes()
+        : -1;
   }
 
   int size() {
@@ -56,9 +68,17 @@ public final class MapShape {
     }
 
     void writeTo(YsonBinary out) {
+      if (values instanceof PackedValues packed) {
+        packed.copyEntriesTo(out, prefixes);
+        return;
+      }
       for (int i = 0; i < prefixes.length; i++) {
         out.put(prefixes[i]).node(values.get(i)).put(';');
       }
+    }
+
+    private int packedBytes() {
+      return values instanceof PackedValues packed ? bytesAroundValues + packed.bytes() : -1;
     }
 
     @Override

@@ -2,6 +2,10 @@ package io.github.ytbeam.protocol.yson;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.HashCode;
+import com.google.common.hash.HashFunction;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -45,18 +49,34 @@ public final class YsonBinary {
     return out.items(items).toByteArray();
   }
 
+  /** Returns how many bytes {@link #write} gives for a node. */
+  public static int sizeOf(Yson node) {
+    if (node instanceof Yson.Bytes) {
+      return 1 + varintBytes(zigzag(node.asBytes().length)) + node.asBytes().length;
+    } else if (node instanceof Yson.Int64 signed) {
+      return 1 + varintBytes(zigzag(signed.value()));
+    } else if (node instanceof Yson.Uint64 unsigned) {
+      return 1 + varintBytes(unsigned.bits());
+    } else if (node instanceof Yson.Float64) {
+      return 1 + Double.BYTES;
+    } else if (node instanceof Yson.Bool || node instanceof Yson.Entity) {
+      return 1;
+    }
+    return new YsonBinary().node(node).size;
+  }
+
   public YsonBinary node(Yson node) {
     if (node instanceof Yson.Bytes) {
       string(node.asBytes());
     } else if (node instanceof Yson.Int64 signed) {
       int64(signed.value());
     } else if (node instanceof Yson.Uint64 unsigned) {
-      put(UINT64).varint(unsigned.bits());
+      tagged(UINT64, unsigned.bits());
     } else if (node instanceof Yson.Float64 real) {
-      put(DOUBLE);
+      put(DOUBLE).reserve(Double.BYTES);
       long bits = Double.doubleToRawLongBits(real.value());
       for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
-        put((int) (bits >>> shift));
+        buffer[size++] = (byte) (bits >>> shift);
       }
     } else if (node instanceof Yson.Bool bool) {
       put(bool.value() ? TRUE : FALSE);
@@ -73,13 +93,13 @@ public final class YsonBinary {
   }
 
   public YsonBinary int64(long value) {
-    return put(INT64).varint(zigzag(value));
+    return tagged(INT64, zigzag(value));
   }
 
   /** Appends a string. Names are short and mostly ASCII, so this makes no array for those. */
   public YsonBinary text(String text) {
     int start = size;
-    put(STRING).varint(zigzag(text.length())).reserve(text.length());
+    tagged(STRING, zigzag(text.length())).reserve(text.length());
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
       if (c > Byte.MAX_VALUE) {
@@ -100,27 +120,70 @@ public final class YsonBinary {
 
   /** Appends bytes as they are. */
   public YsonBinary put(byte[] bytes) {
-    return put(bytes, bytes.length);
+    return put(bytes, 0, bytes.length);
   }
 
   /** Appends all that another buffer holds. */
   public YsonBinary put(YsonBinary other) {
-    return put(other.buffer, other.size);
+    return put(other.buffer, 0, other.size);
   }
 
   public int size() {
     return size;
   }
 
+  /** Returns how many bytes the buffer takes in memory. */
+  public int capacity() {
+    return buffer.length;
+  }
+
+  /** Empties the buffer, and keeps its memory for what comes next. */
+  public YsonBinary clear() {
+    size = 0;
+    return this;
+  }
+
+  public void writeTo(OutputStream out) throws IOException {
+    out.write(buffer, 0, size);
+  }
+
+  public HashCode hash(HashFunction function) {
+    return function.hashBytes(buffer, 0, size);
+  }
+
   public byte[] toByteArray() {
     return Arrays.copyOf(buffer, size);
   }
 
-  private YsonBinary put(byte[] bytes, int length) {
-    reserve(length);
-    System.arraycopy(bytes, 0, buffer, size, length);
-    size += length;
+  /** Returns some bytes and then the buffer's, in one array. */
+  public byte[] toByteArrayAfter(byte[] prefix) {
+    byte[] both = Arrays.copyOf(prefix, prefix.length + size);
+    System.arraycopy(buffer, 0, both, prefix.length, size);
+    return both;
+  }
+
+  YsonBinary put(byte[] bytes, int from, int to) {
+    reserve(to - from);
+    System.arraycopy(bytes, from, buffer, size, to - from);
+    size += to - from;
     return this;
+  }
+
+  /**
+   * Appends a map's entries from their encoded keys and values. It runs for every row that is sent.
+   */
+  void putEntries(byte[][] prefixes, byte[] values, int[] bounds) {
+    for (int i = 0; i < prefixes.length; i++) {
+      int keyBytes = prefixes[i].length;
+      int valueBytes = bounds[2 * i + 1] - bounds[2 * i];
+      reserve(keyBytes + valueBytes + 1);
+      byte[] out = buffer;
+      int start = size;
+      System.arraycopy(prefixes[i], 0, out, start, keyBytes);
+      System.arraycopy(values, bounds[2 * i], out, start + keyBytes, valueBytes);
+      out[start + keyBytes + valueBytes] = ';';
+      size = start + keyBytes + valueBytes + 1;
+    }
   }
 
   private YsonBinary items(List<Yson> items) {
@@ -140,18 +203,27 @@ public final class YsonBinary {
   }
 
   private YsonBinary string(byte[] bytes) {
-    return put(STRING).varint(zigzag(bytes.length)).put(bytes);
+    return tagged(STRING, zigzag(bytes.length)).put(bytes);
   }
 
-  private YsonBinary varint(long value) {
-    reserve(MAX_VARINT_BYTES);
+  /** Appends a marker byte and a varint. */
+  private YsonBinary tagged(int marker, long value) {
+    reserve(1 + MAX_VARINT_BYTES);
+    byte[] out = buffer;
+    int end = size;
+    out[end++] = (byte) marker;
     long rest = value;
     while ((rest & ~0x7fL) != 0) {
-      buffer[size++] = (byte) (rest | 0x80);
+      out[end++] = (byte) (rest | 0x80);
       rest >>>= 7;
     }
-    buffer[size++] = (byte) rest;
+    out[end] = (byte) rest;
+    size = end + 1;
     return this;
+  }
+
+  private static int varintBytes(long value) {
+    return (Long.SIZE - Long.numberOfLeadingZeros(value | 1) + 6) / 7;
   }
 
   private static long zigzag(long value) {

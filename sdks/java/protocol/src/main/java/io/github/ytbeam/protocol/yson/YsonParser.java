@@ -84,8 +84,33 @@ public final class YsonParser {
     return node(0);
   }
 
+  /** Passes over the next node without building it. The node must be binary, with no spaces. */
+  public void skipBinaryNode() {
+    int depth = 0;
+    int token;
+    do {
+      token = next();
+      switch (token) {
+        case YsonBinary.STRING -> skipString(unzigzag(varint()));
+        case YsonBinary.INT64, YsonBinary.UINT64 -> skipVarint();
+        case YsonBinary.DOUBLE -> skipBytes(Double.BYTES);
+        case YsonBinary.FALSE, YsonBinary.TRUE, '#', ';', '=' -> {}
+        case '[', '{', '<' -> depth++;
+        case ']', '}', '>' -> depth--;
+        default -> throw error("expected binary YSON");
+      }
+    } while (depth > 0 || token == '>');
+  }
+
   /** Reads the next node, which must be an integer. */
   public long readLong() {
+    // Most integers that are read this way are counts and indexes, which take one byte.
+    if (position + 1 < input.length
+        && input[position] == YsonBinary.INT64
+        && input[position + 1] >= 0) {
+      position += 2;
+      return unzigzag(input[position - 1]);
+    }
     return skip(YsonBinary.INT64) ? unzigzag(varint()) : readNode().asLong();
   }
 
@@ -109,6 +134,33 @@ public final class YsonParser {
   /** Returns the offset of the first byte that has not been read. */
   public int position() {
     return position;
+  }
+
+  YsonParser seek(int offset) {
+    position = offset;
+    return this;
+  }
+
+  private void skipString(long length) {
+    if (length < 0 || length > input.length - position) {
+      throw error("the input is cut short inside a string of " + length + " bytes");
+    }
+    position += (int) length;
+  }
+
+  private void skipBytes(int count) {
+    if (count > input.length - position) {
+      throw error("the input is cut short");
+    }
+    position += count;
+  }
+
+  private void skipVarint() {
+    int end = position;
+    while (end < input.length && input[end] < 0) {
+      end++;
+    }
+    skipBytes(end + 1 - position);
   }
 
   private Yson node(int depth) {
@@ -220,11 +272,8 @@ public final class YsonParser {
       return token(c -> isLetter(c) || isDigit(c) || "_-.%".indexOf(c) >= 0).getBytes(US_ASCII);
     }
     long length = unzigzag(varint());
-    if (length < 0 || length > input.length - position) {
-      throw error("the input is cut short inside a string of " + length + " bytes");
-    }
     int start = position;
-    position += (int) length;
+    skipString(length);
     return Arrays.copyOfRange(input, start, position);
   }
 

@@ -4,8 +4,8 @@ import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.batch.AttemptResult;
 import io.github.ytbeam.batch.BadRowException;
 import io.github.ytbeam.batch.BadRowSearch;
-import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.batch.TableRef;
 import io.github.ytbeam.dynamic.table.DynamicTable;
 import io.github.ytbeam.dynamic.write.OpenTable;
 import io.github.ytbeam.dynamic.write.WriteMetrics;
@@ -15,16 +15,15 @@ import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.retry.RetryLoop;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.locks.Lock;
 
 /**
  * Commits a shard's batches without a ledger, one transaction for each batch or joined group.
  *
- * <p>An attempt whose outcome is unknown is repeated, and the shard's next batch waits for this
- * one. A sorted table then gets the same values again, and a queue the same rows twice. {@link
+ * <p>An attempt whose outcome is unknown is repeated, and later changes of its keys wait for that.
+ * A sorted table then gets the same values again, and a queue the same rows twice. {@link
  * BadRowSearch} takes a refused batch apart.
  */
-final class BatchCommitter {
+final class BatchCommitter implements ShardQueues.Committer<BatchResult> {
   private final WriteSpec spec;
   private final WriteWorker worker;
   private final WriteMetrics metrics;
@@ -39,31 +38,47 @@ final class BatchCommitter {
     this.writer = new TableWriter(spec, worker, metrics, /* run= */ null);
   }
 
-  BatchResult commit(int shard, List<Block> blocks)
-      throws IOException, InterruptedException, BadRowException {
-    Lock lock = worker.shardLock(shard);
-    lock.lockInterruptibly();
-    try {
-      BatchResult result = new BatchResult(spec, metrics);
-      for (List<Change> batch : spec.transactionLimits().cut(Block.unpack(blocks))) {
-        pace(shard, batch);
-        if (spec.options().deliveryGuarantee() == DeliveryGuarantee.NONE) {
-          commitOrLose(batch, result);
-        } else {
-          commitOrSplit(batch, result);
-        }
+  /** In a table with a secondary index, rows of different keys can conflict over an index entry. */
+  @Override
+  public boolean mayOvertake(List<Change> changes) throws IOException, InterruptedException {
+    for (TableRef table : changes.stream().map(Change::table).distinct().toList()) {
+      if (describe(worker.table(table)).hasIndexes()) {
+        return false;
       }
-      return result;
-    } finally {
-      lock.unlock();
     }
+    return JoinPolicy.mayOverlap(spec);
+  }
+
+  @Override
+  public BatchResult commit(int shard, List<Change> changes) throws Exception {
+    return changes.isEmpty()
+        ? new BatchResult(spec, metrics)
+        : worker.failedShards().noting(shard, () -> commitAll(shard, changes));
+  }
+
+  private BatchResult commitAll(int shard, List<Change> changes)
+      throws IOException, InterruptedException, BadRowException {
+    BatchResult result = new BatchResult(spec, metrics);
+    for (List<Change> batch : spec.transactionLimits().cut(changes)) {
+      pace(shard, batch);
+      if (spec.options().deliveryGuarantee() == DeliveryGuarantee.NONE) {
+        commitOrLose(batch, result);
+      } else {
+        commitOrSplit(batch, result);
+      }
+    }
+    return result;
+  }
+
+  private DynamicTable describe(OpenTable table) throws IOException, InterruptedException {
+    return retries.run("read the tablets of " + spec.target(), table.cache()::get);
   }
 
   private void pace(int shard, List<Change> batch) throws IOException, InterruptedException {
     if (spec.isRateLimited()) {
       OpenTable open = worker.table(batch.get(0).table());
-      DynamicTable table = retries.run("read the tablets of " + spec.target(), open.cache()::get);
-      writer.awaitTurn(shard, open.shardCount(open.layoutOf(table)), batch);
+
+      writer.awaitTurn(shard, open.shardCount(open.layoutOf(describe(open))), batch);
     }
   }
 

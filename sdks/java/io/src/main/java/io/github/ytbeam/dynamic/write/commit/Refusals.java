@@ -49,7 +49,11 @@ record Refusals(TableCache tables) {
   Optional<YtError> ofOutdatedValues(List<Change> batch, DynamicTable table)
       throws YtException, InterruptedException {
     Set<List<StoredColumn>> shapes = Sets.newIdentityHashSet();
-    batch.forEach(change -> shapes.add(change.columns()));
+    for (int i = 0; i < batch.size(); i++) {
+      if (i == 0 || !batch.get(i).columns().equals(batch.get(i - 1).columns())) {
+        shapes.add(batch.get(i).columns());
+      }
+    }
     // Reread the schema before refusing, since another worker may have encoded by a newer one.
     return outdated(shapes, table.schema()).isEmpty()
         ? Optional.empty()

@@ -1,77 +1,197 @@
 package io.github.ytbeam.dynamic.write.commit;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.github.ytbeam.batch.Block;
+import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.dynamic.write.ShardOrder;
+import io.github.ytbeam.rate.CommitScheduler;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Semaphore;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Each shard's waiting batches, in order. One thread at a time takes from a shard.
+ * Each shard's waiting batches, in order, and the transactions that take them.
  *
- * <p>The extra batches that join a transaction have a memory budget of their own, so that joining
- * never takes the memory that another shard needs to commit at all.
+ * <p>An idle shard commits at once. Batches that come meanwhile join into one transaction, which
+ * starts beside the earlier ones as soon as it is worth it. {@link ShardOrder} then holds it back
+ * if it has a key of theirs, and no further one starts until it has gone ahead.
  */
-final class ShardQueues {
-  private record Waiting(Backlog.Entry batch, long bytes) {}
+final class ShardQueues<T> {
+  // The disk costs CPU, so it is used only once waiting has proved not to free the heap soon.
+  private static final Duration SLOW_COMMIT = Duration.ofSeconds(1);
 
-  private final Map<Integer, Queue<Waiting>> queues = new ConcurrentHashMap<>();
-  private final int maxBatches;
-  private final long maxBytes;
-  private final Semaphore spareBytes;
+  /** Writes the rows of one or more batches. */
+  interface Committer<T> {
+    /** Returns whether these rows may overtake earlier ones of their shard that have other keys. */
+    boolean mayOvertake(List<Change> changes) throws IOException, InterruptedException;
 
-  ShardQueues(int maxBatches, long maxBytes, int spareBytes) {
-    this.maxBatches = maxBatches;
-    this.maxBytes = maxBytes;
-    this.spareBytes = new Semaphore(spareBytes);
+    T commit(int shard, List<Change> changes) throws Exception;
   }
 
-  void add(int shard, Backlog.Entry batch, long bytes) {
-    queueOf(shard).add(new Waiting(batch, bytes));
+  private record Waiting(Backlog.Entry batch, long bytes, long unpackedBytes) {}
+
+  private final JoinPolicy policy;
+  private final Backlog backlog;
+  private final BackgroundCommits<T> commits;
+  private final IntFunction<ShardOrder> orders;
+  private final Committer<T> committer;
+  private final Map<Integer, Lane> lanes = new HashMap<>();
+  // The shard of the latest batch, as long as more of its batches can be expected at once.
+  private @Nullable Lane filling;
+  private boolean draining;
+  private volatile boolean failed;
+
+  ShardQueues(
+      JoinPolicy policy,
+      Backlog backlog,
+      BackgroundCommits<T> commits,
+      IntFunction<ShardOrder> orders,
+      Committer<T> committer) {
+    this.policy = policy;
+    this.backlog = backlog;
+    this.commits = commits;
+    this.orders = orders;
+    this.committer = committer;
   }
 
-  /** Takes the oldest batch, if there is one, and as many after it as the limits allow. */
-  Turn take(int shard) throws IOException {
-    Queue<Waiting> queue = queueOf(shard);
-    Turn turn = new Turn();
-    long bytes = 0;
-    for (int taken = 0; taken < maxBatches && !queue.isEmpty(); taken++) {
-      long more = queue.element().bytes();
-      bytes += more;
-      if (taken > 0 && (bytes > maxBytes || !turn.borrow(Math.toIntExact(more)))) {
-        break;
+  /** Queues a batch behind its shard's earlier ones, or returns false if there is no room yet. */
+  boolean offer(int shard, List<Block> batch) throws IOException {
+    Optional<Backlog.Entry> entry = backlog.addToHeap(batch);
+    // Without joining, one shard is too slow for the input, so other shards must get their batches.
+    if (entry.isEmpty()
+        && (policy.maxBatches() == 1 || commits.longestWait().compareTo(SLOW_COMMIT) > 0)) {
+      entry = backlog.addToDisk(batch);
+    }
+    if (entry.isPresent()) {
+      add(shard, new Waiting(entry.get(), Block.bytes(batch), Block.unpackedBytes(batch)));
+    } else {
+      setFilling(null);
+    }
+    return entry.isPresent();
+  }
+
+  /** Lets no batch wait for others to join it, until the next is offered. */
+  synchronized void drain() {
+    draining = true;
+    filling = null;
+    lanes.values().forEach(this::startIfDue);
+  }
+
+  private synchronized void add(int shard, Waiting batch) {
+    Lane lane = lanes.computeIfAbsent(shard, Lane::new);
+    lane.waiting.add(batch);
+    lane.waitingBytes += batch.bytes();
+    draining = false;
+    setFilling(policy.bounded() ? lane : null);
+    startIfDue(lane);
+  }
+
+  private synchronized void setFilling(@Nullable Lane lane) {
+    Lane previous = filling;
+    filling = lane;
+    if (previous != null) {
+      startIfDue(previous);
+    }
+  }
+
+  private void startIfDue(Lane lane) {
+    if (failed || lane.isStarting || lane.waiting.isEmpty()) {
+      return;
+    }
+    boolean isWorthIt =
+        draining || policy.isWorthATransaction(lane.waiting.size(), lane.waitingBytes);
+    boolean isDue =
+        lane.transactions == 0
+            ? isWorthIt || !lane.equals(filling)
+            : isWorthIt && lane.transactions < policy.maxTransactions() && commits.hasSpare();
+    if (isDue) {
+      lane.isStarting = true;
+      lane.transactions++;
+      commits.start(lane.waiting.element().unpackedBytes(), turn -> run(lane, turn));
+    }
+  }
+
+  private T run(Lane lane, CommitScheduler.Turn turn) throws Exception {
+    try (ShardOrder.Place place = orders.apply(lane.shard).enter()) {
+      try {
+        return committer.commit(lane.shard, prepare(lane, turn, place));
+      } catch (Exception | Error e) {
+        // This comes before the place is left, so that no later batch overtakes the failed one.
+        failed = true;
+        throw e;
       }
-      turn.blocks.addAll(queue.remove().batch().take());
+    } finally {
+      ended(lane);
     }
-    return turn;
   }
 
-  private Queue<Waiting> queueOf(int shard) {
-    return queues.computeIfAbsent(shard, any -> new ConcurrentLinkedQueue<>());
+  /** Takes a transaction's rows and waits for their turn. Returns none if an earlier one failed. */
+  private List<Change> prepare(Lane lane, CommitScheduler.Turn turn, ShardOrder.Place place)
+      throws IOException, InterruptedException {
+    List<Block> blocks = new ArrayList<>();
+    for (Waiting batch : take(lane, turn)) {
+      blocks.addAll(batch.batch().take());
+    }
+    commits.wake();
+    List<Change> changes = Block.unpack(blocks);
+    place.announce(changes);
+    if (place.isFirst() || committer.mayOvertake(changes)) {
+      place.awaitSameKeys();
+    } else {
+      place.awaitAll();
+    }
+    started(lane);
+    return failed ? List.of() : changes;
   }
 
-  /** The batches of one transaction. Closing it returns the joined ones' memory to the budget. */
-  final class Turn implements AutoCloseable {
-    private final List<Block> blocks = new ArrayList<>();
-    private int borrowed;
-
-    List<Block> blocks() {
-      return blocks;
+  /** Takes the oldest batch, and as many after it as the limits and the spare memory allow. */
+  private synchronized List<Waiting> take(Lane lane, CommitScheduler.Turn turn) {
+    List<Waiting> taken = Lists.newArrayList(lane.waiting.remove());
+    long bytes = taken.get(0).bytes();
+    while (taken.size() < policy.maxBatches()
+        && !lane.waiting.isEmpty()
+        && bytes + lane.waiting.element().bytes() <= policy.maxBytes()
+        && turn.tryGrow(lane.waiting.element().unpackedBytes())) {
+      taken.add(lane.waiting.remove());
+      bytes += Iterables.getLast(taken).bytes();
     }
+    lane.waitingBytes -= bytes;
+    return taken;
+  }
 
-    @Override
-    public void close() {
-      spareBytes.release(borrowed);
+  private synchronized void started(Lane lane) {
+    lane.isStarting = false;
+    startIfDue(lane);
+  }
+
+  private synchronized void ended(Lane lane) {
+    lane.transactions--;
+    startIfDue(lane);
+    if (lane.transactions == 0 && lane.waiting.isEmpty()) {
+      lanes.remove(lane.shard);
     }
+  }
 
-    private boolean borrow(int bytes) {
-      boolean granted = spareBytes.tryAcquire(bytes);
-      borrowed += granted ? bytes : 0;
-      return granted;
+  private static final class Lane {
+    private final int shard;
+    private final Queue<Waiting> waiting = new ArrayDeque<>();
+    private long waitingBytes;
+    private int transactions;
+    // One transaction at a time takes its batches and its place, so that both are in the same
+    // order.
+    private boolean isStarting;
+
+    private Lane(int shard) {
+      this.shard = shard;
     }
   }
 }

@@ -214,7 +214,8 @@ public final class TableWriter implements BatchTarget {
         worker.ledger(),
         shard,
         new TableWriter(spec, worker, metrics, shard.run()),
-        spec.limits(),
+        spec.transactionLimits(),
+        spec.options().batchesPerTransaction(),
         worker.retries(metrics));
   }
 }

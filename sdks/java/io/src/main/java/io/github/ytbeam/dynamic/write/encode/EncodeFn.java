@@ -12,6 +12,7 @@ import io.github.ytbeam.batch.TableRef;
 import io.github.ytbeam.dynamic.write.BadRecords;
 import io.github.ytbeam.dynamic.write.Counts;
 import io.github.ytbeam.dynamic.write.FailedShards;
+import io.github.ytbeam.dynamic.write.Note;
 import io.github.ytbeam.dynamic.write.Tags;
 import io.github.ytbeam.dynamic.write.Tally;
 import io.github.ytbeam.dynamic.write.WindowIds;
@@ -29,7 +30,9 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.CoderException;
 import org.apache.beam.sdk.schemas.logicaltypes.Timestamp;
+import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.KV;
@@ -45,6 +48,7 @@ public final class EncodeFn<T> extends WriteStageFn<T, KV<Integer, Block>> {
   private final ElementReader<T> reader;
   private final Coder<T> elementCoder;
   private final WindowIds windowIds;
+  private final Outlet outlet;
 
   private transient BadRecords badRecords;
   private transient ShardPacker packer;
@@ -52,11 +56,16 @@ public final class EncodeFn<T> extends WriteStageFn<T, KV<Integer, Block>> {
   private transient String bundleId;
 
   public EncodeFn(
-      WriteSpec spec, ElementReader<T> reader, Coder<T> elementCoder, WindowIds windowIds) {
+      WriteSpec spec,
+      ElementReader<T> reader,
+      Coder<T> elementCoder,
+      WindowIds windowIds,
+      Outlet outlet) {
     super(spec);
     this.reader = reader;
     this.elementCoder = elementCoder;
     this.windowIds = windowIds;
+    this.outlet = outlet;
   }
 
   @Setup
@@ -64,7 +73,7 @@ public final class EncodeFn<T> extends WriteStageFn<T, KV<Integer, Block>> {
   public void setup() {
     super.setup();
     badRecords = new BadRecords(spec, metrics);
-    packer = new ShardPacker(spec, worker(), metrics);
+    packer = new ShardPacker(spec, worker(), metrics, outlet);
   }
 
   @StartBundle
@@ -89,13 +98,15 @@ public final class EncodeFn<T> extends WriteStageFn<T, KV<Integer, Block>> {
     WindowCount count = countOf(window, timestamp);
     ChangeKind kind = ChangeKind.of(context);
     if (spec.isExactlyOnce()) {
-      RunFailure.naming(worker().runs()::describeCurrent, () -> encode(element, kind, count, out));
+      RunFailure.naming(
+          worker().runs()::describeCurrent, () -> encode(element, timestamp, kind, count, out));
     } else {
-      encode(element, kind, count, out);
+      encode(element, timestamp, kind, count, out);
     }
   }
 
-  private void encode(T element, ChangeKind kind, WindowCount count, MultiOutputReceiver out)
+  private void encode(
+      T element, Instant timestamp, ChangeKind kind, WindowCount count, MultiOutputReceiver out)
       throws IOException, InterruptedException, BadRowException {
     TableRef table = TableRef.ONLY;
     try {
@@ -116,13 +127,19 @@ public final class EncodeFn<T> extends WriteStageFn<T, KV<Integer, Block>> {
       if (!spec.handlesBadRows()) {
         worker().failedShards().add(FailedShards.UNROUTED, e);
       }
-      kind.outputAsInsert(out.get(Tags.BAD_ROWS), badRecords.ofElement(element, elementCoder, e));
+      BadRecord record = badRecords.ofElement(element, elementCoder, e);
+      if (outlet == Outlet.ONE_OUTPUT) {
+        kind.outputAsInsert(
+            out.get(Tags.BLOCKS), new Note(timestamp, List.of(), List.of(record)).toElement());
+      } else {
+        kind.outputAsInsert(out.get(Tags.BAD_ROWS), record);
+      }
       count.rejected.add(spec.target().nameOf(table));
     }
   }
 
   @FinishBundle
-  public void finishBundle(FinishBundleContext context) {
+  public void finishBundle(FinishBundleContext context) throws CoderException {
     // Blocks move to the global window next, so any window of the input will do for them.
     windows.values().stream()
         .min(comparing(count -> count.earliest))
@@ -141,10 +158,23 @@ public final class EncodeFn<T> extends WriteStageFn<T, KV<Integer, Block>> {
           (table, rows) -> tallies.add(new Tally(count.id, -rows, new Counts(table, 0, 0, 0))));
       count.rejected.forEachEntry(
           (table, rows) -> tallies.add(new Tally(count.id, 0, new Counts(table, 0, rows, 0))));
-      tallies.forEach(tally -> context.output(Tags.TALLIES, tally, count.earliest, count.window));
+      if (outlet != Outlet.ONE_OUTPUT) {
+        tallies.forEach(tally -> context.output(Tags.TALLIES, tally, count.earliest, count.window));
+      } else if (!tallies.isEmpty()) {
+        context.output(
+            new Note(count.earliest, tallies, List.of()).toElement(), count.earliest, count.window);
+      }
     }
     worker().failedShards().reportTo(metrics);
     metrics.publish();
+  }
+
+  @Teardown
+  @Override
+  public void teardown() throws Exception {
+    try (ShardPacker unused = packer) {
+      super.teardown();
+    }
   }
 
   private WindowCount countOf(BoundedWindow window, Instant timestamp) throws IOException {

@@ -1,5 +1,7 @@
 package io.github.ytbeam.dynamic.write.encode;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.ytbeam.batch.BadRowException;
 import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.batch.BlockPacker;
@@ -10,6 +12,7 @@ import io.github.ytbeam.dynamic.table.TableCache;
 import io.github.ytbeam.dynamic.write.OpenTable;
 import io.github.ytbeam.dynamic.write.WriteSpec;
 import io.github.ytbeam.dynamic.write.WriteWorker;
+import io.github.ytbeam.rate.MemoryBudget;
 import io.github.ytbeam.retry.RetryListener;
 import io.github.ytbeam.retry.RetryLoop;
 import io.github.ytbeam.sorted.model.YtMutation;
@@ -20,7 +23,7 @@ import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Packs mutations into blocks by table and shard. */
-final class ShardPacker {
+final class ShardPacker implements AutoCloseable {
   // Bad rows cause a reread of the schema at most this often, which bounds the master's load. No
   // schema change completes faster.
   private static final long RECHECK_NANOS = Duration.standardSeconds(1).getMillis() * 1_000_000;
@@ -29,14 +32,17 @@ final class ShardPacker {
   private final WriteWorker worker;
   private final RetryLoop retries;
   private final BlockPacker blocks;
+  private final Outlet outlet;
+  private @Nullable Parcels parcels;
   private long bundleStart;
   private @Nullable OpenTable latest;
 
-  ShardPacker(WriteSpec spec, WriteWorker worker, RetryListener listener) {
+  ShardPacker(WriteSpec spec, WriteWorker worker, RetryListener listener, Outlet outlet) {
     this.spec = spec;
     this.worker = worker;
     this.retries = worker.retries(listener);
-    this.blocks = new BlockPacker(spec.limits());
+    this.blocks = new BlockPacker(spec.limits(), MemoryBudget.PACKING);
+    this.outlet = outlet;
   }
 
   void startBundle() {
@@ -72,7 +78,17 @@ final class ShardPacker {
   }
 
   void flush(BiConsumer<Integer, Block> out) {
-    blocks.flush(out);
+    blocks.flush(labelling(out));
+  }
+
+  @Override
+  public void close() {
+    blocks.close();
+  }
+
+  private BiConsumer<Integer, Block> labelling(BiConsumer<Integer, Block> out) {
+    return (key, block) ->
+        out.accept(key, key == Parcels.KEY ? requireNonNull(parcels).label(block) : block);
   }
 
   private boolean add(
@@ -98,7 +114,18 @@ final class ShardPacker {
       throw new BadRowException(
           spec.target().nameOf(table), "its computed key has no value: " + e.getMessage(), null);
     }
-    blocks.add(table, shard, row, window, out);
+    // A block would overtake the rows of an earlier parcel, so there is no way back from parcels.
+    if (parcels == null
+        && outlet == Outlet.PARCELS
+        && layout.router().shardCount() > Parcels.MAX_SHARDS_WITHOUT) {
+      blocks.flush(out);
+      parcels = new Parcels();
+    }
+    if (parcels != null) {
+      parcels.expect(table, shard);
+      shard = Parcels.KEY;
+    }
+    blocks.add(table, shard, row, window, labelling(out));
     return true;
   }
 

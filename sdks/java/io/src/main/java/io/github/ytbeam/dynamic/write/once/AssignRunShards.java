@@ -2,7 +2,6 @@ package io.github.ytbeam.dynamic.write.once;
 
 import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.batch.BlockCoder;
-import io.github.ytbeam.batch.TableRef;
 import io.github.ytbeam.dynamic.ledger.ShardId;
 import io.github.ytbeam.dynamic.write.WriteSpec;
 import io.github.ytbeam.launch.RunScoped;
@@ -41,9 +40,9 @@ public final class AssignRunShards
 
   @Override
   public PCollection<KV<ShardId, Block>> expand(PCollection<KV<Integer, Block>> blocks) {
-    Block empty = new Block.Builder(TableRef.ONLY, List.of()).build();
+
     List<KV<Integer, Block>> oneForEachKey =
-        IntStream.range(0, KEYS).mapToObj(key -> KV.of(key, empty)).toList();
+        IntStream.range(0, KEYS).mapToObj(key -> KV.of(key, Block.EMPTY)).toList();
     // Use Create, since Flink gives an Impulse no stable id and could not restore a changed job.
     PCollection<KV<Integer, Block>> openers =
         blocks
@@ -68,7 +67,7 @@ public final class AssignRunShards
     @ProcessElement
     public void processElement(
         @Element KV<Integer, Block> block, OutputReceiver<KV<Integer, Block>> out) {
-      out.output(KV.of(block.getKey() % KEYS, block.getValue()));
+      out.output(KV.of(Math.floorMod(block.getKey(), KEYS), block.getValue()));
     }
   }
 }

@@ -4,6 +4,7 @@ import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.dynamic.ledger.Run;
 import io.github.ytbeam.dynamic.ledger.ShardId;
 import io.github.ytbeam.dynamic.ledger.Total;
+import io.github.ytbeam.dynamic.write.Note;
 import io.github.ytbeam.dynamic.write.WriteSpec;
 import io.github.ytbeam.dynamic.write.WriteStageFn;
 import java.io.IOException;
@@ -51,7 +52,9 @@ public final class CheckInput
     @ProcessElement
     public void processElement(
         @Element KV<ShardId, Block> block, OutputReceiver<KV<Run, Total>> out) {
-      out.output(KV.of(block.getKey().run(), Total.of(block.getValue().unpack())));
+      if (!Note.isIn(block.getValue())) {
+        out.output(KV.of(block.getKey().run(), Total.of(block.getValue().unpack())));
+      }
     }
   }
 

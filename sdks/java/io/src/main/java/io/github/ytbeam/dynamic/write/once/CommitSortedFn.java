@@ -9,6 +9,7 @@ import io.github.ytbeam.dynamic.ledger.Run;
 import io.github.ytbeam.dynamic.ledger.ShardId;
 import io.github.ytbeam.dynamic.ledger.ShardLog;
 import io.github.ytbeam.dynamic.ledger.SortedBatches;
+import io.github.ytbeam.dynamic.write.Note;
 import io.github.ytbeam.dynamic.write.WriteSpec;
 import io.github.ytbeam.dynamic.write.commit.BatchResult;
 import io.github.ytbeam.dynamic.write.commit.CommittingFn;
@@ -42,6 +43,10 @@ public final class CommitSortedFn extends CommittingFn<KV<ShardId, Iterable<Bloc
       MultiOutputReceiver out)
       throws Exception {
     ShardId shard = group.getKey();
+    if (shard.index() == Note.KEY) {
+      passOnNotes(group.getValue(), out);
+      return;
+    }
     SortedBatches batches = new SortedBatches();
     open.add(batches);
     batches.sort(group.getValue());
@@ -63,13 +68,14 @@ public final class CommitSortedFn extends CommittingFn<KV<ShardId, Iterable<Bloc
       Progress progress = Progress.START;
       Change previous = null;
       while (batches.hasNext()) {
-        List<Change> batch = batches.next();
+        SortedBatches.Batch next = batches.next();
+        List<Change> batch = next.changes();
         for (Change change : batch) {
           checkOrderCannotMatter(shard.run(), previous, change);
           previous = change;
         }
         // Use the run's start time, as an earlier attempt may have committed at any time since.
-        BatchIdentity identity = progress.identify(batch, shard.run().startedAtMillis());
+        BatchIdentity identity = progress.identify(next, shard.run().startedAtMillis());
         result.recorded(batch, log.commit(identity, batch));
         progress = progress.afterSealing(identity);
       }

@@ -1,9 +1,9 @@
 package io.github.ytbeam.dynamic.write.once;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -11,7 +11,7 @@ import com.google.common.base.Throwables;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Iterables;
-import io.github.ytbeam.batch.BadRowException;
+import com.google.common.util.concurrent.Futures;
 import io.github.ytbeam.connection.RefCountedCache;
 import io.github.ytbeam.connection.RefCountedCache.Lease;
 import io.github.ytbeam.dynamic.ledger.BatchIdentity;
@@ -21,34 +21,28 @@ import io.github.ytbeam.dynamic.ledger.ShardId;
 import io.github.ytbeam.dynamic.write.WriteMetrics;
 import io.github.ytbeam.dynamic.write.WriteSpec;
 import io.github.ytbeam.dynamic.write.WriteWorker;
-import io.github.ytbeam.dynamic.write.commit.CommitLanes;
 import io.github.ytbeam.dynamic.write.commit.TableWriter;
-import java.io.IOException;
+import io.github.ytbeam.rate.CommitScheduler;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.Future;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits, on threads of its own, the batches whose finalization callback has run in this JVM.
+ * Commits, in the background, the batches whose finalization callback has run in this JVM.
  *
  * <p>None of this must survive: {@link SealFn} keeps a batch in state until its marker is seen.
  */
 final class DurableBatches {
   // Kept below RunnerLimits.stateBytes, so that PendingBatches can still rewrite its bag.
   private static final long MAX_QUEUED_BYTES = 64 << 20;
-  private static final int MAX_SENDING_BYTES = 32 << 20;
-  private static final int BYTES_PER_TURN = 1 << 20;
-  private static final int MAX_THREADS = 128;
+
   // Markers and stalled lanes expire, since their shard may have moved to another worker.
   private static final java.time.Duration FORGOTTEN_AFTER = java.time.Duration.ofMinutes(10);
   private static final RefCountedCache<String, DurableBatches> SHARED =
@@ -59,16 +53,7 @@ final class DurableBatches {
   private final Lease<WriteWorker> worker;
   private final WriteMetrics metrics;
   private final PendingShards pendingShards = new PendingShards();
-  private final ThreadPoolExecutor threads =
-      new ThreadPoolExecutor(
-          MAX_THREADS,
-          MAX_THREADS,
-          1,
-          MINUTES,
-          new LinkedBlockingQueue<>(),
-          CommitLanes.THREADS,
-          new ThreadPoolExecutor.DiscardPolicy());
-  private final Semaphore sending = new Semaphore(MAX_SENDING_BYTES, /* fair= */ true);
+
   private final Cache<BatchId, Marker> markers =
       CacheBuilder.newBuilder().expireAfterWrite(FORGOTTEN_AFTER).build();
   // Active shards are being committed. A stalled shard's next batch has had no callback yet.
@@ -76,12 +61,12 @@ final class DurableBatches {
   private final Cache<ShardId, Lane> stalled =
       CacheBuilder.newBuilder().expireAfterWrite(FORGOTTEN_AFTER).build();
   private long activeBytes;
+  private boolean closed;
   private @Nullable Throwable failure;
 
   private DurableBatches(WriteSpec spec) {
     worker = WriteWorker.lease(spec);
     metrics = new WriteMetrics(spec);
-    threads.allowCoreThreadTimeOut(true);
   }
 
   static Lease<DurableBatches> lease(WriteSpec spec) {
@@ -95,15 +80,18 @@ final class DurableBatches {
   /** Queues a batch. It neither blocks nor throws, since a callback calls it. */
   synchronized void add(ShardId shard, SealedBatch batch) {
     Lane lane = active.get(shard);
+    boolean wasIdle = lane == null;
     if (lane == null) {
       lane = requireNonNullElseGet(stalled.asMap().remove(shard), () -> new Lane(shard));
       active.put(shard, lane);
       activeBytes += lane.bytes();
-      threads.execute(lane);
     }
     lane.grown = true;
     if (lane.batches.putIfAbsent(batch.sequence(), batch) == null) {
       activeBytes += batch.storedBytes();
+    }
+    if (wasIdle) {
+      schedule(lane);
     }
   }
 
@@ -163,33 +151,63 @@ final class DurableBatches {
     markers.put(new BatchId(shard, sequence), marker);
   }
 
-  private void close() {
-    threads.shutdownNow();
+  private synchronized void close() {
+    closed = true;
+    active.values().forEach(lane -> lane.turn.cancel(/* mayInterruptIfRunning= */ true));
     worker.close();
   }
 
-  private synchronized List<SealedBatch> beginTurn(Lane lane) {
-    lane.grown = false;
-    List<SealedBatch> turn = new ArrayList<>();
-    long bytes = 0;
-    for (Iterator<SealedBatch> next = lane.batches.values().iterator();
-        next.hasNext() && bytes < BYTES_PER_TURN; ) {
-      turn.add(next.next());
-      bytes += Iterables.getLast(turn).bytes();
+  /** Queues one transaction's worth of a lane, so that no shard keeps a thread for good. */
+  private void schedule(Lane lane) {
+    if (!closed) {
+      WriteWorker shared = worker.get();
+      long bytes = requireNonNull(lane.batches.firstEntry()).getValue().unpackedBytes();
+      lane.turn = shared.scheduler().submit(shared.spec().id(), bytes, turn -> run(lane, turn));
     }
-    return turn;
+  }
+
+  private boolean run(Lane lane, CommitScheduler.Turn turn) {
+    try {
+      List<SealedBatch> batches = beginTurn(lane, turn);
+      List<SealedBatch> left = new ArrayList<>(batches);
+      TableWriter.logOf(lane.shard, worker.get(), metrics)
+          .filterAndCommit(batches, (batch, marker) -> done(lane, left.remove(0), marker));
+      endTurn(lane, left.isEmpty());
+      return true;
+    } catch (Throwable e) {
+      fail(lane, e);
+      return false;
+    }
+  }
+
+  private synchronized List<SealedBatch> beginTurn(Lane lane, CommitScheduler.Turn turn) {
+    WriteSpec spec = worker.get().spec();
+    lane.grown = false;
+    List<SealedBatch> taken = new ArrayList<>();
+    long bytes = 0;
+    for (SealedBatch batch :
+        Iterables.limit(lane.batches.values(), spec.options().batchesPerTransaction())) {
+      bytes += batch.bytes();
+      if (!taken.isEmpty()
+          && (bytes > spec.limits().maxBytes() || !turn.tryGrow(batch.unpackedBytes()))) {
+        break;
+      }
+      taken.add(batch);
+    }
+    return taken;
   }
 
   private synchronized void done(Lane lane, SealedBatch batch, Marker marker) {
     keepMarker(lane.shard, batch.sequence(), marker);
     lane.batches.remove(batch.sequence());
+    batch.retire();
     activeBytes -= batch.storedBytes();
     notifyAll();
   }
 
   private synchronized void endTurn(Lane lane, boolean mayGoOn) {
     if (!lane.batches.isEmpty() && (mayGoOn || lane.grown)) {
-      threads.execute(lane);
+      schedule(lane);
       return;
     }
     deactivate(lane);
@@ -210,10 +228,11 @@ final class DurableBatches {
     notifyAll();
   }
 
-  /** A shard's queue. It takes turns at the threads, so that no shard keeps one for good. */
-  private final class Lane implements Runnable {
+  /** A shard's batches that have had their callback, by number. */
+  private static final class Lane {
     private final ShardId shard;
     private final NavigableMap<Long, SealedBatch> batches = new TreeMap<>();
+    private Future<?> turn = Futures.immediateVoidFuture();
     private boolean grown;
 
     private Lane(ShardId shard) {
@@ -222,36 +241,6 @@ final class DurableBatches {
 
     private long bytes() {
       return batches.values().stream().mapToLong(SealedBatch::storedBytes).sum();
-    }
-
-    @Override
-    public void run() {
-      try {
-        endTurn(this, commit(beginTurn(this)));
-      } catch (Throwable e) {
-        fail(this, e);
-      }
-    }
-
-    /** Commits the batches in order, and returns whether the ledger then records all of them. */
-    private boolean commit(List<SealedBatch> turn)
-        throws IOException, InterruptedException, BadRowException {
-      int bytes =
-          (int) Math.min(MAX_SENDING_BYTES, turn.stream().mapToLong(SealedBatch::bytes).sum());
-      List<SealedBatch> left = new ArrayList<>(turn);
-      sending.acquire(bytes);
-      try {
-        TableWriter.logOf(shard, worker.get(), metrics)
-            .filterAndCommit(
-                turn,
-                (batch, marker) -> {
-                  left.remove(0);
-                  done(this, batch, marker);
-                });
-      } finally {
-        sending.release(bytes);
-      }
-      return left.isEmpty();
     }
   }
 }

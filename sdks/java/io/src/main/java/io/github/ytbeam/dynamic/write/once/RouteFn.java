@@ -4,6 +4,7 @@ import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.dynamic.ledger.PinnedShards;
 import io.github.ytbeam.dynamic.ledger.Run;
 import io.github.ytbeam.dynamic.ledger.ShardId;
+import io.github.ytbeam.dynamic.write.Note;
 import io.github.ytbeam.dynamic.write.WorkerRuns;
 import io.github.ytbeam.dynamic.write.WriteSpec;
 import io.github.ytbeam.dynamic.write.WriteStageFn;
@@ -87,6 +88,9 @@ final class RouteFn extends WriteStageFn<KV<Integer, Block>, KV<ShardId, Block>>
     }
     PinnedShards shards =
         pins.computeIfAbsent(run, any -> PinnedShards.parse(YsonParser.parse(shardsState.read())));
+    if (Note.isIn(element.getValue())) {
+      out.output(KV.of(new ShardId(run, Note.KEY, shards.count()), element.getValue()));
+    }
     // A block passes whole unless the table has been resharded.
     element
         .getValue()

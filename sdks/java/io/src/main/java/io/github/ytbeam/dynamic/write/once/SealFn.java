@@ -2,6 +2,7 @@ package io.github.ytbeam.dynamic.write.once;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
@@ -65,6 +66,7 @@ public final class SealFn extends CommittingFn<KV<ShardId, Iterable<Block>>> {
   private static final long MAX_DEAD_LETTER_BYTES = 16 << 20;
 
   private transient @Nullable Lease<DurableBatches> durable;
+  private transient @Nullable Instant closingSince;
 
   @StateId(PROGRESS)
   private final StateSpec<ValueState<Progress>> progressSpec =
@@ -199,17 +201,18 @@ public final class SealFn extends CommittingFn<KV<ShardId, Iterable<Block>>> {
     pendingState.clear();
     watchState.clear();
     durable().pendingShards().remove(shard);
+    // Let background commits end first, or closing would conflict with them and back off. A
+    // bundle's shards share one wait.
+    closingSince = requireNonNullElseGet(closingSince, Instant::now);
+    durable().awaitIdle(shard, CLOSE_PATIENCE.minus(new Duration(closingSince, Instant.now())));
     submitLast(
         shard,
-        pending.stream().mapToLong(SealedBatch::bytes).sum(),
+        closingBytes(pending),
         GlobalWindow.INSTANCE.maxTimestamp(),
         () -> {
-          // Let background commits end first, or closing would conflict with them and back off.
-          durable().awaitIdle(shard, CLOSE_PATIENCE);
           BatchResult result = new BatchResult(spec, metrics);
           new ShardCloser(TableWriter.logOf(shard, worker(), metrics))
-              .close(
-                  progress, pending, (batch, marker) -> result.recorded(batch.changes(), marker));
+              .close(progress, pending, result::recorded);
           return result;
         },
         out);
@@ -220,6 +223,7 @@ public final class SealFn extends CommittingFn<KV<ShardId, Iterable<Block>>> {
   public void finishBundle(FinishBundleContext context) throws Exception {
     super.finishBundle(context);
     durable().pendingShards().reportTo(metrics);
+    closingSince = null;
   }
 
   @Teardown
@@ -231,11 +235,14 @@ public final class SealFn extends CommittingFn<KV<ShardId, Iterable<Block>>> {
     super.teardown();
   }
 
-  /** Lets the timer hold the watermark at a pending batch that is older than the current one. */
-  @Override
-  @SuppressWarnings("deprecation") // Beam has no replacement.
-  public Duration getAllowedTimestampSkew() {
-    return Duration.millis(Long.MAX_VALUE);
+  /** Returns the memory that closing a shard needs: that of the batches in one transaction. */
+  private long closingBytes(List<SealedBatch> pending) {
+    long joined =
+        pending.stream()
+            .limit(spec.options().batchesPerTransaction())
+            .mapToLong(SealedBatch::unpackedBytes)
+            .sum();
+    return Math.min(joined, 2 * spec.limits().maxBytes());
   }
 
   /** Reports the leading batches that are committed, and returns the others. */
@@ -260,7 +267,8 @@ public final class SealFn extends CommittingFn<KV<ShardId, Iterable<Block>>> {
     for (;
         reported < markers.size() && result.badRecordBytes() < MAX_DEAD_LETTER_BYTES;
         reported++) {
-      result.recorded(pending.get(reported).changes(), markers.get(reported));
+      result.recorded(pending.get(reported), markers.get(reported));
+      pending.get(reported).retire();
     }
     for (int i = reported; i < markers.size(); i++) {
       durable().keepMarker(shard, pending.get(i).sequence(), markers.get(i));
