@@ -3,6 +3,7 @@ package io.github.ytbeam.benchmark;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Futures;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.YtTransport;
@@ -21,33 +22,38 @@ import java.util.concurrent.FutureTask;
 
 /** Runs contenders against one emulator process, and checks that each delivered its rows. */
 final class Arena {
+  private static final double QUIET_JIT_SHARE = 0.15;
+
   private record Input(int rowBytes, long rows) {}
 
   private final Server server;
   private final ClientRun clients;
+  private final int maxWarmUps;
   private final PrintStream progress;
   private final Map<Input, Long> checksums = new HashMap<>();
   private final Set<List<Object>> warm = new HashSet<>();
 
-  Arena(Server server, ClientRun clients, PrintStream progress) {
+  Arena(Server server, ClientRun clients, int maxWarmUps, PrintStream progress) {
+    this.maxWarmUps = maxWarmUps;
     this.server = server;
     this.clients = clients;
     this.progress = progress;
   }
 
-  /** Warms the contenders up, and then runs them in turn, round after round. */
+  /**
+   * Warms the contenders up, and then runs them in turn, round after round. Every other round is in
+   * reverse, so that a drift of the machine's speed favours none.
+   */
   Map<Contender, Series> alternate(Collection<Contender> contenders, int rounds)
       throws IOException, InterruptedException {
     Map<Contender, Series> results = new LinkedHashMap<>();
     for (Contender contender : contenders) {
       results.put(contender, new Series(contender, new ArrayList<>()));
-      if (warm.add(
-          List.of(contender.kind(), contender.transport(), contender.scenario().streaming()))) {
-        run(contender);
-      }
+      warmUp(contender);
     }
+    List<Series> order = List.copyOf(results.values());
     for (int round = 0; round < rounds; round++) {
-      for (Series series : results.values()) {
+      for (Series series : round % 2 == 0 ? order : Lists.reverse(order)) {
         series.runs().add(run(series.contender()));
       }
     }
@@ -88,6 +94,27 @@ final class Arena {
     return heap;
   }
 
+  /** Runs code that is new to this JVM until the JIT compiler has little left to do. */
+  private void warmUp(Contender contender) throws IOException, InterruptedException {
+    Contender.Kind code =
+        contender.kind().isBaseline() ? Contender.Kind.BASELINE : contender.kind();
+    if (warm.add(
+        List.of(
+            code,
+            contender.transport(),
+            contender.scenario().streaming(),
+            contender.scenario().rowBytes()))) {
+      for (int runs = 0; runs < maxWarmUps; runs++) {
+        Meter.Reading reading = run(contender).reading();
+        if (reading.jit().toNanos() < QUIET_JIT_SHARE * reading.cpu().toNanos()) {
+          return;
+        }
+      }
+      progress.printf(
+          "The JIT compiler is still busy after %d runs of %s%n", maxWarmUps, contender.name());
+    }
+  }
+
   private Series.Run run(Contender contender) throws IOException, InterruptedException {
     Meter.liveHeapBytes(); // No run pays for the garbage of the one before.
     return shown(contender, contender.kind().reads() ? read(contender) : write(contender));
@@ -96,11 +123,12 @@ final class Arena {
   private Series.Run shown(Contender contender, Series.Run run) {
     progress.printf(
         Locale.ROOT,
-        "%s; %s: %,d rows in %.1f s%n",
+        "%s; %s: %,d rows in %.1f s, JIT %.1f s%n",
         contender.scenario(),
         contender.name(),
         contender.rows(),
-        run.reading().time().toMillis() / 1e3);
+        run.reading().time().toMillis() / 1e3,
+        run.reading().jit().toMillis() / 1e3);
     return run;
   }
 

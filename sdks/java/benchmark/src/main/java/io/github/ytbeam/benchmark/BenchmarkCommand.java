@@ -23,6 +23,7 @@ public final class BenchmarkCommand {
   private static void run(Flags flags, PrintStream out, PrintStream err)
       throws IOException, InterruptedException {
     boolean quick = flags.isSet("quick");
+    boolean writes = flags.isSet("writes");
     boolean reads = flags.isSet("reads");
     boolean queues = flags.isSet("queues-and-static");
     int percent = flags.integer("percent", 1).orElse(100);
@@ -30,13 +31,15 @@ public final class BenchmarkCommand {
     Optional<Path> chart = flags.path("chart");
     String python = flags.path("python").map(Path::toString).orElse("python3");
     flags.refuseRest();
-    if (Booleans.countTrue(quick || json.isPresent(), reads, queues) > 1) {
+    if (Booleans.countTrue(quick, writes, reads, queues) > 1
+        || (json.isPresent() && (reads || queues))) {
       throw new IllegalArgumentException(
-          "--reads and --queues-and-static each go alone; --quick and --json are about the sorted sink");
+          "Give at most one of --quick, --writes, --reads and --queues-and-static; --json is about the sorted sink");
     }
     Benchmark.Part other =
         reads ? Benchmark.Part.READING : queues ? Benchmark.Part.ROUND_TRIPS : Benchmark.Part.ALL;
-    Benchmark.Part part = quick ? Benchmark.Part.HEADLINES : other;
+    Benchmark.Part part =
+        quick ? Benchmark.Part.HEADLINES : writes ? Benchmark.Part.WRITING : other;
     // A path that cannot be written should not come to light after the run.
     for (Path file : Streams.concat(json.stream(), chart.stream()).toList()) {
       Files.write(file, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);

@@ -8,12 +8,11 @@ import java.util.Map;
 /** Draws rows per second as bars in SVG, ours in colour. */
 final class Chart {
   private static final int LINE = 20;
-  private static final int LABEL_WIDTH = 520;
+  private static final int LABEL_WIDTH = 300;
   private static final int BAR_WIDTH = 320;
   private static final ImmutableSet<Contender.Kind> OURS =
       ImmutableSet.of(
           Contender.Kind.AT_LEAST_ONCE,
-          Contender.Kind.JOINED,
           Contender.Kind.EXACTLY_ONCE,
           Contender.Kind.OUR_CLIENT,
           Contender.Kind.SCAN,
@@ -51,7 +50,7 @@ final class Chart {
     Contender contender = series.contender();
     return String.format(
         Locale.ROOT,
-        "<text x='8' y='%1$d' fill='#666'>%2$s</text><text x='%3$d' y='%1$d' text-anchor='end'>%4$s</text>"
+        "<text x='%3$d' y='%1$d' text-anchor='end'><title>%2$s</title>%4$s</text>"
             + "<rect x='%5$d' y='%6$d' width='%7$d' height='14' fill='%8$s'/><text x='%9$d' y='%1$d'>%10$,.0f rows/s</text>\n",
         y,
         contender.scenario(),

@@ -45,7 +45,8 @@ record ClientRun(String python) {
                 Atomicity.FULL);
       }
       Meter.Reading reading = meter.read();
-      return new Meter.Reading(reading.time(), reading.cpu(), reading.serverCpu(), 0);
+      return new Meter.Reading(
+          reading.time(), reading.cpu(), reading.jit(), reading.serverCpu(), 0);
     }
   }
 
@@ -79,6 +80,7 @@ record ClientRun(String python) {
       return new Meter.Reading(
           Duration.ofNanos(nanos.get(0).asLong()),
           Duration.ofNanos(nanos.get(1).asLong()),
+          Duration.ZERO,
           server.cpuTime().minus(serverCpu),
           0);
     } finally {

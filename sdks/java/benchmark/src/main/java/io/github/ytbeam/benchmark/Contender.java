@@ -8,7 +8,7 @@ record Contender(Kind kind, YtTransport transport, Scenario scenario, long rows)
   enum Kind {
     LIMIT("limit: no sink"),
     AT_LEAST_ONCE("ytbeam"),
-    JOINED("ytbeam, 10 batches joined"),
+
     EXACTLY_ONCE("ytbeam, exactly once"),
     BASELINE("baseline, default bundles"),
     BASELINE_LARGE("baseline, bundles of 99,000"),
@@ -32,6 +32,10 @@ record Contender(Kind kind, YtTransport transport, Scenario scenario, long rows)
 
     Kind(String label) {
       this.label = label;
+    }
+
+    boolean isBaseline() {
+      return Set.of(BASELINE, BASELINE_LARGE, BASELINE_SMALL).contains(this);
     }
 
     boolean reads() {

@@ -18,15 +18,18 @@ final class Meter {
    * What a run took.
    *
    * @param cpu of the contender's process
+   * @param jit the time that the JIT compiler took, whose work is part of {@code cpu}
    * @param peakHeapBytes the most that a garbage collection left, or 0 if that was not measured
    */
-  record Reading(Duration time, Duration cpu, Duration serverCpu, long peakHeapBytes) {}
+  record Reading(
+      Duration time, Duration cpu, Duration jit, Duration serverCpu, long peakHeapBytes) {}
 
   private static final AtomicLong PEAK_HEAP = watchHeap();
 
   private final Server server;
   private final long startNanos = System.nanoTime();
   private final Duration cpuAtStart = ownCpu();
+  private final Duration jitAtStart = jitTime();
   private final Duration serverCpuAtStart;
 
   Meter(Server server) {
@@ -39,6 +42,7 @@ final class Meter {
     return new Reading(
         Duration.ofNanos(System.nanoTime() - startNanos),
         ownCpu().minus(cpuAtStart),
+        jitTime().minus(jitAtStart),
         server.cpuTime().minus(serverCpuAtStart),
         PEAK_HEAP.get());
   }
@@ -51,6 +55,11 @@ final class Meter {
 
   private static Duration ownCpu() {
     return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
+  }
+
+  // The compilers' own clock also counts their waits for a core, so this is an upper bound.
+  private static Duration jitTime() {
+    return Duration.ofMillis(ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
   }
 
   private static AtomicLong watchHeap() {

@@ -96,7 +96,7 @@ final class PipelineRun {
     switch (contender.kind()) {
       case LIMIT -> rows.apply("Drop", ParDo.of(new DropFn()));
       case AT_LEAST_ONCE -> rows.apply("Write", sink);
-      case JOINED -> rows.apply("Write", sink.withMaxBatchesPerTransaction(10));
+
       case EXACTLY_ONCE ->
           rows.apply("Write", sink.withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE));
       default -> rows.apply("Write", ParDo.of(new BaselineFn(connection)));
@@ -115,7 +115,9 @@ final class PipelineRun {
       options.setStateBackendStoragePath(checkpoints.toUri().toString());
       options.setShutdownSourcesAfterIdleMs(0L);
     }
-    if (contender.kind() == Contender.Kind.BASELINE_LARGE) {
+    if (contender.scenario().tinyBundles()) {
+      options.setMaxBundleSize(1L);
+    } else if (contender.kind() == Contender.Kind.BASELINE_LARGE) {
       options.setMaxBundleSize(99_000L);
     } else if (contender.kind() == Contender.Kind.BASELINE_SMALL) {
       options.setMaxBundleSize(10_000L);

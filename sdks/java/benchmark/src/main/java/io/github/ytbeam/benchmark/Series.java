@@ -5,7 +5,9 @@ import java.time.Duration;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 
 /** The measured runs of one contender. Its figures are medians. */
 record Series(Contender contender, List<Run> runs) {
@@ -13,6 +15,20 @@ record Series(Contender contender, List<Run> runs) {
 
   double rowsPerSecond() {
     return median(this::rateOf);
+  }
+
+  /** Returns the median ratio of this contender's rate to another's in the same round. */
+  double ratioTo(Series other) {
+    return median(
+        runs.size(), round -> rateOf(runs.get(round)) / other.rateOf(other.runs.get(round)));
+  }
+
+  double cpuMicrosPerRow(int round) {
+    return runs.get(round).reading().cpu().toNanos() / 1e3 / contender.rows();
+  }
+
+  static double median(int rounds, IntToDoubleFunction ofRound) {
+    return Quantiles.median().compute(IntStream.range(0, rounds).mapToDouble(ofRound).toArray());
   }
 
   /** Returns the fastest run less the slowest, as a part of the median. */

@@ -15,7 +15,7 @@ public class ArenaTest {
     Contender others =
         new Contender(sent.kind(), sent.transport(), Scenario.BATCH.withRowBytes(110), 1500);
     try (Server server = new Server()) {
-      Arena arena = new Arena(server, new ClientRun("unused"), System.err);
+      Arena arena = new Arena(server, new ClientRun("unused"), 1, System.err);
       ClientRun.ofOurs(sent, YtConnection.to(server.begin(sent.scenario())), server);
       Server.Receipt receipt = server.end();
 
@@ -31,7 +31,7 @@ public class ArenaTest {
     Contender lookup =
         new Contender(Contender.Kind.LOOKUP, YtTransport.RPC, Scenario.BATCH.withLatency(1), 1500);
     try (Server server = new Server()) {
-      new Arena(server, new ClientRun("unused"), System.err).alternate(List.of(scan, lookup), 0);
+      new Arena(server, new ClientRun("unused"), 1, System.err).alternate(List.of(scan, lookup), 0);
 
       assertThrows(IllegalStateException.class, () -> Readers.check(lookup.withRows(1501)));
       assertThrows(
