@@ -40,7 +40,6 @@ public final class Counters {
         .withAggregateColumns("rows", "squares")
         .withMutationFn(Counters::delta)
         .withMaxRowsPerBatch(50)
-        .withMaxBatchesPerTransaction(3)
         .withMaxBufferingDuration(Duration.millis(100))
         .withBackoffDuration(Duration.millis(10));
   }

@@ -55,7 +55,8 @@ import org.junit.Test;
 public class FlinkCrashesTest extends SinkTest {
   private static final int ROWS = 3000;
 
-  private final YtSortedTableIO.Write<Long> counters = Counters.write(connection);
+  private final YtSortedTableIO.Write<Long> counters =
+      Counters.write(connection).withMaxBatchesPerTransaction(3);
   private final Tap tap = new Tap();
 
   public FlinkCrashesTest() {
@@ -263,6 +264,8 @@ public class FlinkCrashesTest extends SinkTest {
         .apply(crashingOnceAt(ROWS / 2))
         .apply(
             counters
+                // The faults come after so many transactions, which joined batches would not reach.
+                .withMaxBatchesPerTransaction(1)
                 .withMaxRetryDuration(Duration.ZERO)
                 .withConnection(connection.withRequestTimeout(Duration.standardSeconds(3))));
 
