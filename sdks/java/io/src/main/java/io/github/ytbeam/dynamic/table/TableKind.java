@@ -1,17 +1,22 @@
 package io.github.ytbeam.dynamic.table;
 
+import com.google.common.collect.Lists;
 import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.batch.ChangeMerger;
+import io.github.ytbeam.batch.StoredColumn;
 import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.SystemColumns;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.schema.ValueType;
+import io.github.ytbeam.protocol.yson.MapShape;
+import io.github.ytbeam.protocol.yson.PackedValues;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.annotations.Internal;
@@ -91,15 +96,27 @@ public sealed interface TableKind extends Serializable {
     @Override
     public List<Modification> requests(DynamicTable table, List<Change> rows) {
       Router router = router(table);
+      Map<List<StoredColumn>, MapShape> shapes = new HashMap<>();
       List<Yson> appended = new ArrayList<>(rows.size());
+      // The rows stay packed, since as maps a joined transaction would take many times its size.
       for (Change change : rows) {
-        Map<String, Yson> row = change.row();
+        PackedValues values = change.values();
         if (!routingKey.isEmpty()) {
-          row.put(SystemColumns.TABLET_INDEX, Yson.of(router.tabletOf(change)));
+          List<Yson> routed = new ArrayList<>(values);
+          routed.add(Yson.of(router.tabletOf(change)));
+          values = PackedValues.of(routed);
         }
-        appended.add(Yson.of(row));
+        appended.add(shapes.computeIfAbsent(change.columns(), this::shapeOf).of(values));
       }
       return List.of(new Modification(table.pathById(), Modification.Kind.OVERWRITE, appended));
+    }
+
+    private MapShape shapeOf(List<StoredColumn> columns) {
+      List<String> names = new ArrayList<>(Lists.transform(columns, StoredColumn::name));
+      if (!routingKey.isEmpty()) {
+        names.add(SystemColumns.TABLET_INDEX);
+      }
+      return new MapShape(names);
     }
   }
 }
