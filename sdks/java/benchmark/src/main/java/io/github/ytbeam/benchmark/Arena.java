@@ -3,6 +3,7 @@ package io.github.ytbeam.benchmark;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Futures;
 import io.github.ytbeam.YtConnection;
@@ -23,6 +24,8 @@ import java.util.concurrent.FutureTask;
 /** Runs contenders against one emulator process, and checks that each delivered its rows. */
 final class Arena {
   private static final double QUIET_JIT_SHARE = 0.15;
+
+  private static final int MAX_WARM_UP_SECONDS = 40;
 
   private record Input(int rowBytes, long rows) {}
 
@@ -104,14 +107,16 @@ final class Arena {
             contender.transport(),
             contender.scenario().streaming(),
             contender.scenario().rowBytes()))) {
-      for (int runs = 0; runs < maxWarmUps; runs++) {
+      Stopwatch warming = Stopwatch.createStarted();
+      for (int runs = 0;
+          runs < maxWarmUps && warming.elapsed().toSeconds() < MAX_WARM_UP_SECONDS;
+          runs++) {
         Meter.Reading reading = run(contender).reading();
         if (reading.jit().toNanos() < QUIET_JIT_SHARE * reading.cpu().toNanos()) {
           return;
         }
       }
-      progress.printf(
-          "The JIT compiler is still busy after %d runs of %s%n", maxWarmUps, contender.name());
+      progress.printf("The JIT compiler is still busy after warming up %s%n", contender.name());
     }
   }
 

@@ -56,14 +56,15 @@ record Writers(Arena arena, Report report, double scale, int rounds) {
             BATCH.withTablets(1),
             BATCH.withTablets(256),
             STREAM.withLatency(0),
-            STREAM.withRowBytes(1000),
             STREAM.withTablets(1),
-            STREAM.withTablets(256),
             STREAM.withTinyBundles())) {
-      compare(scenario, YtTransport.HTTP, /* full= */ true);
+      compare(scenario, YtTransport.HTTP, /* full= */ false);
     }
-    compare(BATCH, YtTransport.RPC, /* full= */ true);
-    compare(STREAM, YtTransport.RPC, /* full= */ true);
+    for (Scenario scenario : List.of(STREAM.withRowBytes(1000), STREAM.withTablets(256))) {
+      compare(scenario, YtTransport.HTTP, /* full= */ false, EXACTLY_ONCE);
+    }
+    compare(BATCH, YtTransport.RPC, /* full= */ false);
+    compare(STREAM, YtTransport.RPC, /* full= */ false);
   }
 
   /** Shows that time grows only with the rows, and the heap neither with them nor with a stall. */
@@ -120,6 +121,10 @@ record Writers(Arena arena, Report report, double scale, int rounds) {
       throws IOException, InterruptedException {
     if (scenario.tinyBundles()) {
       return List.of(BASELINE);
+    }
+    // The baseline waits for each commit, so where those are slow, smaller bundles only make more.
+    if (scenario.latencyMillis() > 0) {
+      return List.of(BASELINE_LARGE);
     }
     List<Contender> sizes =
         Stream.of(BASELINE_LARGE, BASELINE_SMALL, BASELINE)
