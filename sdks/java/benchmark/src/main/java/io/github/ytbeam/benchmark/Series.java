@@ -54,6 +54,6 @@ record Series(Contender contender, List<Run> runs) {
   }
 
   private double median(ToDoubleFunction<Run> figure) {
-    return Quantiles.median().compute(runs.stream().mapToDouble(figure).toArray());
+    return median(runs.size(), round -> figure.applyAsDouble(runs.get(round)));
   }
 }

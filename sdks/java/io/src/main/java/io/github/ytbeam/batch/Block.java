@@ -35,8 +35,7 @@ public final class Block {
   static final List<YtWriteMode> MODES =
       List.of(YtWriteMode.UPDATE, YtWriteMode.OVERWRITE, YtWriteMode.DELETE);
 
-  /** What a block takes on the heap beyond its {@link #storedBytes}. */
-  public static final int OVERHEAD_BYTES = 128;
+  private static final int OVERHEAD_BYTES = 128;
 
   private static final int UNPACKED_ROW_OVERHEAD = 150;
 
@@ -99,6 +98,11 @@ public final class Block {
 
   public static long bytes(List<Block> blocks) {
     return blocks.stream().mapToLong(Block::bytes).sum();
+  }
+
+  /** Returns about how much heap the blocks take while they wait. */
+  public static long heapBytes(List<Block> blocks) {
+    return blocks.stream().mapToLong(block -> block.storedBytes() + OVERHEAD_BYTES).sum();
   }
 
   /** Returns about how much heap the blocks take while they are being committed. */

@@ -2,15 +2,11 @@ package io.github.ytbeam.batch;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +18,7 @@ public final class BlockBuilder {
 
   private final TableRef table;
   private final YsonBinary packed;
-  private final List<String> windows = new ArrayList<>();
-  private final Map<String, Integer> windowPositions = new HashMap<>();
+  private Dictionary<String> windows = new Dictionary<>();
   private @Nullable StoredColumn[] usedByIndex = {};
   private List<StoredColumn> latestColumns = List.of();
   private int rows;
@@ -62,7 +57,7 @@ public final class BlockBuilder {
     }
     packed
         .int64(Block.MODES.indexOf(row.mode()))
-        .int64(positionOf(window))
+        .int64(windows.indexOf(window))
         .int64(row.bytes())
         .int64(cells);
     for (int i = 0; i < columns.size(); i++) {
@@ -80,11 +75,11 @@ public final class BlockBuilder {
     byte[] header =
         BlockHeader.encode(Arrays.stream(usedByIndex).filter(Objects::nonNull).toList());
     byte[] body =
-        packed.toByteArrayAfter(YsonBinary.write(Yson.of(Lists.transform(windows, Yson::of))));
+        packed.toByteArrayAfter(
+            YsonBinary.write(Yson.of(Lists.transform(windows.values(), Yson::of))));
     Block block = new Block(table, rows, bytes, header, body, NO_ANNEX);
     packed.clear();
-    windows.clear();
-    windowPositions.clear();
+    windows = new Dictionary<>();
     Arrays.fill(usedByIndex, null);
     rows = 0;
     bytes = 0;
@@ -105,18 +100,6 @@ public final class BlockBuilder {
 
   int heapBytes() {
     return packed.capacity();
-  }
-
-  private int positionOf(String window) {
-    if (!windows.isEmpty() && window.equals(Iterables.getLast(windows))) {
-      return windows.size() - 1;
-    }
-    return windowPositions.computeIfAbsent(
-        window,
-        first -> {
-          windows.add(window);
-          return windows.size() - 1;
-        });
   }
 
   private int use(StoredColumn column) {

@@ -37,9 +37,7 @@ public final class SealedBatch {
     this.bytes = Block.bytes(blocks);
     this.storedBytes = blocks.stream().mapToLong(Block::storedBytes).sum();
     this.unpackedBytes = Block.unpackedBytes(blocks);
-    this.blocks =
-        new SealedBlocks(
-            blocks, storedBytes + (long) blocks.size() * Block.OVERHEAD_BYTES, MemoryBudget.SEALED);
+    this.blocks = new SealedBlocks(blocks, Block.heapBytes(blocks), MemoryBudget.SEALED);
   }
 
   public BatchIdentity identity() {

@@ -83,8 +83,8 @@ public final class ShardCloser {
       List<SealedBatch> loaded = new ArrayList<>();
       long bytes = 0;
       while (next < manifest.end()
-          && loaded.size() < log.maxBatches()
-          && bytes < log.limits().maxBytes()) {
+          && loaded.size() < log.joinLimits().maxBatches()
+          && bytes < log.joinLimits().maxBytes()) {
         loaded.add(load(manifest.attempt(), next++));
         bytes += Iterables.getLast(loaded).bytes();
       }

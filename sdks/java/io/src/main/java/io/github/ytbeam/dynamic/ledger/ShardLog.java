@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import io.github.ytbeam.batch.BadRowException;
 import io.github.ytbeam.batch.BatchLimits;
 import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.batch.JoinLimits;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.launch.RunFailure;
@@ -12,6 +13,7 @@ import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.retry.RetryLoop;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -161,8 +163,8 @@ public class ShardLog {
     return limits;
   }
 
-  int maxBatches() {
-    return maxBatches;
+  JoinLimits joinLimits() {
+    return new JoinLimits(maxBatches, limits.maxBytes());
   }
 
   /** Reads and checks a batch's marker and the head. Returns nothing if the batch is not due. */
@@ -231,21 +233,25 @@ public class ShardLog {
   /** Returns the batches that come directly after the first, and fit its transaction. */
   private List<SealedBatch> followersOfFirst(List<SealedBatch> batches) {
     SealedBatch first = batches.get(0);
-    long bytes = first.bytes();
-    int end = 1;
-    for (; end < Math.min(maxBatches, batches.size()) && first.tables().size() == 1; end++) {
-      SealedBatch next = batches.get(end);
-      bytes += next.bytes();
-      if (next.sequence() != first.sequence() + end
-          || !next.identity().before().equals(batches.get(end - 1).identity().after())
-          || !next.tables().equals(first.tables())
-          || !ledger.stillHolds(next.identity().sealedAtMillis())
-          || next.identity().after().rows() - first.identity().before().rows() > limits.maxRows()
-          || bytes > limits.maxBytes()) {
-        break;
-      }
-    }
-    return batches.subList(1, end);
+    Iterator<SealedBatch> previous = batches.iterator();
+    List<SealedBatch> joined =
+        joinLimits()
+            .leading(
+                batches,
+                SealedBatch::bytes,
+                next ->
+                    follows(next, previous.next())
+                        && next.identity().after().rows() - first.identity().before().rows()
+                            <= limits.maxRows());
+    return joined.subList(1, joined.size());
+  }
+
+  private boolean follows(SealedBatch next, SealedBatch previous) {
+    return next.sequence() == previous.sequence() + 1
+        && next.identity().before().equals(previous.identity().after())
+        && previous.tables().size() == 1
+        && next.tables().equals(previous.tables())
+        && ledger.stillHolds(next.identity().sealedAtMillis());
   }
 
   private LedgerException notDue(BatchIdentity identity) {

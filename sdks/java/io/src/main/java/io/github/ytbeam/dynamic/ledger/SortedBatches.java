@@ -11,6 +11,7 @@ import com.google.common.collect.PeekingIterator;
 import io.github.ytbeam.batch.BatchLimits;
 import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.batch.Dictionary;
 import io.github.ytbeam.batch.StoredColumn;
 import io.github.ytbeam.batch.TableRef;
 import io.github.ytbeam.protocol.yson.PackedValues;
@@ -29,10 +30,8 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.jspecify.annotations.Nullable;
@@ -198,24 +197,6 @@ public final class SortedBatches implements Iterator<SortedBatches.Batch>, Close
   private record Shape(List<StoredColumn> columns, byte[] encoded) {
     Shape(List<StoredColumn> columns, Yson indexes) {
       this(columns, YsonBinary.write(indexes));
-    }
-  }
-
-  private static final class Dictionary<T> {
-    private final Map<T, Integer> indexes = new HashMap<>();
-    private final List<T> values = new ArrayList<>();
-
-    private int indexOf(T value) {
-      return indexes.computeIfAbsent(
-          value,
-          absent -> {
-            values.add(value);
-            return values.size() - 1;
-          });
-    }
-
-    private T get(long index) {
-      return values.get((int) index);
     }
   }
 

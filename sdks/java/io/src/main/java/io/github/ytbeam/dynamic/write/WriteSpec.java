@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.ytbeam.batch.BatchLimits;
 import io.github.ytbeam.batch.ColumnRoles;
+import io.github.ytbeam.batch.JoinLimits;
 import io.github.ytbeam.dynamic.ledger.LedgerSpec;
 import io.github.ytbeam.dynamic.table.SharedShards;
 import io.github.ytbeam.dynamic.version.VersionSpec;
@@ -65,5 +66,9 @@ public record WriteSpec(
 
   SharedShards sharedShards() {
     return isRateLimited() ? SharedShards.DENSE : SharedShards.SPARSE;
+  }
+
+  public JoinLimits joinLimits() {
+    return new JoinLimits(options.batchesPerTransaction(), options.maxBytesPerBatch());
   }
 }

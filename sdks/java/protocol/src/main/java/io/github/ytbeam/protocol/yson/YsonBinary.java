@@ -123,11 +123,6 @@ public final class YsonBinary {
     return put(bytes, 0, bytes.length);
   }
 
-  /** Appends all that another buffer holds. */
-  public YsonBinary put(YsonBinary other) {
-    return put(other.buffer, 0, other.size);
-  }
-
   public int size() {
     return size;
   }

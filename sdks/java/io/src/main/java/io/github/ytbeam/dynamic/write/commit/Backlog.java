@@ -54,8 +54,7 @@ final class Backlog implements Closeable {
    * and must be able to go on while other steps have spent the budget.
    */
   synchronized Optional<Entry> addToHeap(List<Block> batch) {
-    long bytes =
-        batch.stream().mapToLong(block -> block.storedBytes() + Block.OVERHEAD_BYTES).sum();
+    long bytes = Block.heapBytes(batch);
     if (onHeap == 0) {
       heap.take(bytes);
     } else if (!heap.tryTake(bytes)) {

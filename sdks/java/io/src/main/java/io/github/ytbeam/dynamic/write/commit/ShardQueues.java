@@ -1,7 +1,5 @@
 package io.github.ytbeam.dynamic.write.commit;
 
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.dynamic.write.ShardOrder;
@@ -68,7 +66,8 @@ final class ShardQueues<T> {
     Optional<Backlog.Entry> entry = backlog.addToHeap(batch);
     // Without joining, one shard is too slow for the input, so other shards must get their batches.
     if (entry.isEmpty()
-        && (policy.maxBatches() == 1 || commits.longestWait().compareTo(SLOW_COMMIT) > 0)) {
+        && (policy.limits().maxBatches() == 1
+            || commits.longestWait().compareTo(SLOW_COMMIT) > 0)) {
       entry = backlog.addToDisk(batch);
     }
     if (entry.isPresent()) {
@@ -155,16 +154,11 @@ final class ShardQueues<T> {
 
   /** Takes the oldest batch, and as many after it as the limits and the spare memory allow. */
   private synchronized List<Waiting> take(Lane lane, CommitScheduler.Turn turn) {
-    List<Waiting> taken = Lists.newArrayList(lane.waiting.remove());
-    long bytes = taken.get(0).bytes();
-    while (taken.size() < policy.maxBatches()
-        && !lane.waiting.isEmpty()
-        && bytes + lane.waiting.element().bytes() <= policy.maxBytes()
-        && turn.tryGrow(lane.waiting.element().unpackedBytes())) {
-      taken.add(lane.waiting.remove());
-      bytes += Iterables.getLast(taken).bytes();
-    }
-    lane.waitingBytes -= bytes;
+    List<Waiting> taken =
+        policy
+            .limits()
+            .leading(lane.waiting, Waiting::bytes, next -> turn.tryGrow(next.unpackedBytes()));
+    taken.forEach(batch -> lane.waitingBytes -= lane.waiting.remove().bytes());
     return taken;
   }
 

@@ -10,7 +10,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.common.base.Throwables;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.Futures;
 import io.github.ytbeam.connection.RefCountedCache;
 import io.github.ytbeam.connection.RefCountedCache.Lease;
@@ -166,35 +165,27 @@ final class DurableBatches {
     }
   }
 
-  private boolean run(Lane lane, CommitScheduler.Turn turn) {
+  private @Nullable Void run(Lane lane, CommitScheduler.Turn turn) {
     try {
       List<SealedBatch> batches = beginTurn(lane, turn);
       List<SealedBatch> left = new ArrayList<>(batches);
       TableWriter.logOf(lane.shard, worker.get(), metrics)
           .filterAndCommit(batches, (batch, marker) -> done(lane, left.remove(0), marker));
       endTurn(lane, left.isEmpty());
-      return true;
     } catch (Throwable e) {
       fail(lane, e);
-      return false;
     }
+    return null;
   }
 
   private synchronized List<SealedBatch> beginTurn(Lane lane, CommitScheduler.Turn turn) {
-    WriteSpec spec = worker.get().spec();
     lane.grown = false;
-    List<SealedBatch> taken = new ArrayList<>();
-    long bytes = 0;
-    for (SealedBatch batch :
-        Iterables.limit(lane.batches.values(), spec.options().batchesPerTransaction())) {
-      bytes += batch.bytes();
-      if (!taken.isEmpty()
-          && (bytes > spec.limits().maxBytes() || !turn.tryGrow(batch.unpackedBytes()))) {
-        break;
-      }
-      taken.add(batch);
-    }
-    return taken;
+    return worker
+        .get()
+        .spec()
+        .joinLimits()
+        .leading(
+            lane.batches.values(), SealedBatch::bytes, next -> turn.tryGrow(next.unpackedBytes()));
   }
 
   private synchronized void done(Lane lane, SealedBatch batch, Marker marker) {

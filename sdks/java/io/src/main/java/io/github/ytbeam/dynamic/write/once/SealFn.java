@@ -237,12 +237,9 @@ public final class SealFn extends CommittingFn<KV<ShardId, Iterable<Block>>> {
 
   /** Returns the memory that closing a shard needs: that of the batches in one transaction. */
   private long closingBytes(List<SealedBatch> pending) {
-    long joined =
-        pending.stream()
-            .limit(spec.options().batchesPerTransaction())
-            .mapToLong(SealedBatch::unpackedBytes)
-            .sum();
-    return Math.min(joined, 2 * spec.limits().maxBytes());
+    return spec.joinLimits().leading(pending, SealedBatch::bytes, next -> true).stream()
+        .mapToLong(SealedBatch::unpackedBytes)
+        .sum();
   }
 
   /** Reports the leading batches that are committed, and returns the others. */

@@ -14,6 +14,7 @@ import io.github.ytbeam.batch.BadRowException;
 import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.batch.BlockBuilder;
 import io.github.ytbeam.batch.ColumnRoles;
+import io.github.ytbeam.batch.JoinLimits;
 import io.github.ytbeam.batch.KeySet;
 import io.github.ytbeam.batch.RowEncoder;
 import io.github.ytbeam.batch.TableRef;
@@ -154,7 +155,7 @@ public class OverlapTest {
       WriteSpec spec = worker.get().spec();
       ShardQueues<BatchResult> queues =
           new ShardQueues<>(
-              new JoinPolicy(1 + seed % 3, 1 << 20, 4, /* bounded= */ false),
+              new JoinPolicy(new JoinLimits(1 + seed % 3, 1 << 20), 4, /* bounded= */ false),
               backlog,
               commits,
               shard -> order,

@@ -11,6 +11,7 @@ import static org.junit.Assert.assertTrue;
 import com.google.common.primitives.Longs;
 import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.batch.Change;
+import io.github.ytbeam.batch.JoinLimits;
 import io.github.ytbeam.batch.KeySet;
 import io.github.ytbeam.dynamic.ledger.Counters;
 import io.github.ytbeam.dynamic.write.ShardOrder;
@@ -58,7 +59,7 @@ public class ShardQueuesTest {
 
   @Test
   public void anIdleShardCommitsAtOnceAndWhatComesMeanwhileJoinsInOrder() throws Exception {
-    use(new JoinPolicy(3, 1000, 1, /* bounded= */ false));
+    use(new JoinPolicy(new JoinLimits(3, 1000), 1, /* bounded= */ false));
     offer(0, 1);
     Transaction first = expect(1);
     offer(0, 2, 3, 4, 5);
@@ -73,7 +74,7 @@ public class ShardQueuesTest {
 
   @Test
   public void aBatchThatDoesNotFitIsNotOvertakenAndThenTravelsAlone() throws Exception {
-    use(new JoinPolicy(9, 100, 1, /* bounded= */ false));
+    use(new JoinPolicy(new JoinLimits(9, 100), 1, /* bounded= */ false));
     offer(0, 1);
     Transaction first = expect(1);
     offer(0, 2, 3);
@@ -88,7 +89,7 @@ public class ShardQueuesTest {
 
   @Test
   public void enoughBatchesStartBesideEarlierOnesUpToTheLimit() throws Exception {
-    use(new JoinPolicy(2, 1000, 2, /* bounded= */ false));
+    use(new JoinPolicy(new JoinLimits(2, 1000), 2, /* bounded= */ false));
     offer(0, 1);
     Transaction first = expect(1);
     offer(0, 2, 3);
@@ -102,7 +103,7 @@ public class ShardQueuesTest {
 
   @Test
   public void aTransactionWaitsForAnEarlierOneOfItsKeyAndSoDoesAllBehindIt() throws Exception {
-    use(new JoinPolicy(1, 1000, 4, /* bounded= */ false));
+    use(new JoinPolicy(new JoinLimits(1, 1000), 4, /* bounded= */ false));
     offer(0, 1);
     Transaction first = expect(1);
     offer(0, 1, 2);
@@ -116,7 +117,7 @@ public class ShardQueuesTest {
   @Test
   public void rowsThatMayNotOvertakeWaitWhateverTheirKeys() throws Exception {
     mayOvertake = false;
-    use(new JoinPolicy(1, 1000, 4, /* bounded= */ false));
+    use(new JoinPolicy(new JoinLimits(1, 1000), 4, /* bounded= */ false));
     offer(0, 1);
     Transaction first = expect(1);
     offer(0, 2);
@@ -128,7 +129,7 @@ public class ShardQueuesTest {
 
   @Test
   public void boundedInputWaitsForMoreUntilAnotherShardOrTheBundlesEndComes() throws Exception {
-    use(new JoinPolicy(9, 1000, 4, /* bounded= */ true));
+    use(new JoinPolicy(new JoinLimits(9, 1000), 4, /* bounded= */ true));
     offer(0, 1, 2);
     offer(1, 3);
     expect(1, 2);
@@ -140,7 +141,7 @@ public class ShardQueuesTest {
 
   @Test
   public void nothingOvertakesABatchThatFailed() throws Exception {
-    use(new JoinPolicy(1, 1000, 4, /* bounded= */ false));
+    use(new JoinPolicy(new JoinLimits(1, 1000), 4, /* bounded= */ false));
     offer(0, 1);
     Transaction first = expect(1);
     offer(0, 1, 1);
@@ -154,7 +155,7 @@ public class ShardQueuesTest {
   @Test
   public void aFullHeapHoldsTheInputBackUntilACommitProvesSlow() throws Exception {
     backlog = new Backlog(new MemoryBudget(1), new MemoryBudget(1 << 20));
-    use(new JoinPolicy(9, 1000, 1, /* bounded= */ false));
+    use(new JoinPolicy(new JoinLimits(9, 1000), 1, /* bounded= */ false));
     offer(0, 1);
     Transaction slow = expect(1);
     offer(0, 2);
