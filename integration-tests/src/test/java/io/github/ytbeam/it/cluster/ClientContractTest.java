@@ -4,7 +4,7 @@ import static io.github.ytbeam.client.Modification.Kind.AGGREGATE;
 import static io.github.ytbeam.client.Modification.Kind.DELETE;
 import static io.github.ytbeam.client.Modification.Kind.OVERWRITE;
 import static io.github.ytbeam.client.Modification.Kind.UPDATE;
-import static io.github.ytbeam.it.cluster.TestCluster.rows;
+import static io.github.ytbeam.it.cluster.ClusterRule.rows;
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.empty;
@@ -57,7 +57,7 @@ public class ClientContractTest {
   public final Timeout timeout = Timeout.seconds(120);
 
   @Rule(order = 1)
-  public final TestCluster cluster;
+  public final ClusterRule cluster;
 
   private YtClient client;
   private String table;
@@ -71,7 +71,7 @@ public class ClientContractTest {
 
   public ClientContractTest(YtTransport transport, boolean compressed) {
     cluster =
-        new TestCluster(yt -> (compressed ? yt.withRpcCompression() : yt).withTransport(transport));
+        new ClusterRule(yt -> (compressed ? yt.withRpcCompression() : yt).withTransport(transport));
   }
 
   @Before

@@ -1,6 +1,6 @@
 package io.github.ytbeam.it.cluster;
 
-import static io.github.ytbeam.it.cluster.TestCluster.rows;
+import static io.github.ytbeam.it.cluster.ClusterRule.rows;
 import static org.junit.Assert.assertEquals;
 
 import io.github.ytbeam.Clusters;
@@ -37,7 +37,7 @@ public class ClusterWriteTest {
        {name=id;type=int64;sort_order=ascending};{name=n;type=int64;aggregate=sum};{name=version;type=int64}]
       """;
 
-  @Rule public final TestCluster cluster;
+  @Rule public final ClusterRule cluster;
   private final Pipeline pipeline = Pipeline.create(Mode.DIRECT_BATCH.options());
 
   @Parameters(name = "{0}")
@@ -46,7 +46,7 @@ public class ClusterWriteTest {
   }
 
   public ClusterWriteTest(YtTransport transport) {
-    cluster = new TestCluster(yt -> yt.withTransport(transport));
+    cluster = new ClusterRule(yt -> yt.withTransport(transport));
   }
 
   @Test

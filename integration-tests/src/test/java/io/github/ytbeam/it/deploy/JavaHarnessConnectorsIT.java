@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.deploy;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsInAnyOrder;
@@ -37,10 +38,10 @@ public class JavaHarnessConnectorsIT extends JavaHarnessFixture {
   private static final int ROWS = 500;
   private static final String COLUMNS =
       "[{name=id;type=int64;required=%true};{name=customer;type=utf8};{name=total;type=double}]";
-  private static final String QUEUE = "//tmp/queue";
-  private static final String CONSUMER = "//tmp/consumer";
-  private static final String COPY = "//tmp/copy";
-  private static final String DIRECTORY = "//tmp/tables";
+  private static final String QUEUE = rooted("//tmp/queue");
+  private static final String CONSUMER = rooted("//tmp/consumer");
+  private static final String COPY = rooted("//tmp/copy");
+  private static final String DIRECTORY = rooted("//tmp/tables");
   private static final Duration BRIEFLY = Duration.millis(100);
 
   public JavaHarnessConnectorsIT() {
@@ -104,11 +105,10 @@ public class JavaHarnessConnectorsIT extends JavaHarnessFixture {
     DroppedCallbacks.firstOfEachShard(pipeline);
 
     launch();
-    await("the first half is copied", () -> emulator.readTable(COPY).size() >= ROWS / 2);
-    Orders.insert(emulator, QUEUE, LongStream.range(ROWS / 2, ROWS));
+    await("the first half is copied", () -> cluster.readTable(COPY).size() >= ROWS / 2);
+    Orders.insert(cluster, QUEUE, LongStream.range(ROWS / 2, ROWS));
     await(
-        "all is copied and consumed",
-        () -> emulator.readTable(COPY).size() >= ROWS && isConsumed());
+        "all is copied and consumed", () -> cluster.readTable(COPY).size() >= ROWS && isConsumed());
 
     assertOrders(ordersIn(COPY));
   }
@@ -133,13 +133,13 @@ public class JavaHarnessConnectorsIT extends JavaHarnessFixture {
     run();
 
     assertOrders(ordersIn(COPY));
-    assertEquals(Map.of(0, (long) ROWS), emulator.consumerOffsets(CONSUMER, QUEUE));
+    assertEquals(Map.of(0, (long) ROWS), cluster.consumerOffsets(CONSUMER, QUEUE));
   }
 
   @Test
   public void aStaticTableIsWrittenReadAndWatched() {
     String table = DIRECTORY + "/orders";
-    YtFault.Handle lost = emulator.inject(YtFault.loseReply().times(1));
+    YtFault.Handle lost = emulator().inject(YtFault.loseReply().times(1));
     Orders.of(Mode.HARNESS_BATCH.numbers(pipeline, ROWS))
         .apply(
             YtStaticTableIO.<Row>write()
@@ -169,9 +169,9 @@ public class JavaHarnessConnectorsIT extends JavaHarnessFixture {
   /** Prism never ends this job, since it expires no window while a timer holds the watermark. */
   @Test
   public void aStreamBecomesATableForEachPeriod() {
-    emulator.execute("create", "{type=map_node;path=\"" + DIRECTORY + "\"}");
+    cluster.execute("create", "{type=map_node;path=\"" + DIRECTORY + "\"}");
     // The sink halves what the server refuses, so a single row is a bad one at once.
-    YtFault.Handle refused = emulator.inject(YtFault.refuse(307).on("write_table").times(1));
+    YtFault.Handle refused = emulator().inject(YtFault.refuse(307).on("write_table").times(1));
     Collector<BadRecord> badRows = new Collector<>();
     Collector<YtWrittenTable> tables;
     try (ErrorHandler.BadRecordErrorHandler<?> handler =
@@ -202,15 +202,15 @@ public class JavaHarnessConnectorsIT extends JavaHarnessFixture {
         badRows.values().stream().map(bad -> bad.getRecord().getHumanReadableJsonRecord()).toList(),
         contains(containsString("customer 0")));
     Orders.assertRead(
-        emulator.list(DIRECTORY).stream()
+        cluster.list(DIRECTORY).stream()
             .flatMap(name -> ordersIn(DIRECTORY + "/" + name).stream())
             .toList(),
         LongStream.range(1, ROWS));
   }
 
   private void fillSortedTable() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
-    Orders.insert(emulator, Orders.PATH, LongStream.range(0, ROWS));
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
+    Orders.insert(cluster, Orders.PATH, LongStream.range(0, ROWS));
   }
 
   private YtServiceLog serviceLog() {
@@ -221,11 +221,11 @@ public class JavaHarnessConnectorsIT extends JavaHarnessFixture {
   }
 
   private void prepareQueues(int rows) {
-    emulator.createQueue(QUEUE, COLUMNS, 1);
-    emulator.createQueue(COPY, COLUMNS, 2);
-    emulator.createConsumer(CONSUMER, QUEUE);
-    Orders.insert(emulator, QUEUE, LongStream.range(0, rows));
-    emulator.inject(YtFault.loseReply().withProbability(0.2, 1));
+    cluster.createQueue(QUEUE, COLUMNS, 1);
+    cluster.createQueue(COPY, COLUMNS, 2);
+    cluster.createConsumer(CONSUMER, QUEUE);
+    Orders.insert(cluster, QUEUE, LongStream.range(0, rows));
+    emulator().inject(YtFault.loseReply().withProbability(0.2, 1));
   }
 
   private YtQueueRead consuming() {
@@ -246,11 +246,11 @@ public class JavaHarnessConnectorsIT extends JavaHarnessFixture {
   }
 
   private boolean isConsumed() {
-    return emulator.consumerOffsets(CONSUMER, QUEUE).equals(Map.of(0, (long) ROWS));
+    return cluster.consumerOffsets(CONSUMER, QUEUE).equals(Map.of(0, (long) ROWS));
   }
 
   private List<Row> ordersIn(String table) {
-    return emulator.readTable(table).stream()
+    return cluster.readTable(table).stream()
         .map(
             row ->
                 Row.withSchema(Orders.SCHEMA)

@@ -9,12 +9,12 @@ import static org.hamcrest.Matchers.greaterThan;
 import static org.junit.Assert.assertEquals;
 
 import io.github.ytbeam.DeliveryGuarantee;
-import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Collector;
 import io.github.ytbeam.it.harness.Local;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Orders;
+import io.github.ytbeam.it.harness.TestCluster;
 import io.github.ytbeam.sorted.model.YtCommit;
 import io.github.ytbeam.sorted.model.YtMutation;
 import java.util.List;
@@ -65,10 +65,10 @@ public class JavaHarnessGuaranteesIT extends JavaHarnessFixture {
 
   @Test
   public void windowsWaitForTheirRowsThroughLostRepliesAndBadRows() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
-    emulator.setCommitLatency(java.time.Duration.ofMillis(50));
-    emulator.inject(YtFault.refuseRow(Orders.PATH, row -> row.get("id").equals(REFUSED), 307));
-    YtFault.Handle lost = emulator.inject(YtFault.loseReply().skip(2).times(5));
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
+    emulator().setCommitLatency(java.time.Duration.ofMillis(50));
+    emulator().inject(YtFault.refuseRow(Orders.PATH, row -> row.get("id").equals(REFUSED), 307));
+    YtFault.Handle lost = emulator().inject(YtFault.loseReply().skip(2).times(5));
     PCollection<Long> ids =
         input(ROWS)
             .apply(WithTimestamps.of(Instant::ofEpochMilli))
@@ -95,12 +95,12 @@ public class JavaHarnessGuaranteesIT extends JavaHarnessFixture {
         storedAtSignal.values(),
         containsInAnyOrder(
             Stream.of(0L, 500L, 1000L)
-                .map(start -> KV.of(start, storedFrom(start, emulator)))
+                .map(start -> KV.of(start, storedFrom(start, cluster)))
                 .toArray()));
     if (guarantee == DeliveryGuarantee.NONE) {
       assertOnlyFailedBatchesAreLost(outputs, result);
     } else {
-      Orders.assertStored(emulator, ROWS, id -> id != UNFIT && id != REFUSED);
+      Orders.assertStored(cluster, ROWS, id -> id != UNFIT && id != REFUSED);
       assertEquals(Map.of(0L, 499L, 500L, 499L, 1000L, 250L), writtenByWindow(outputs));
       assertThat(
           outputs.reasons(), containsInAnyOrder(containsString("total"), containsString("307")));
@@ -109,11 +109,11 @@ public class JavaHarnessGuaranteesIT extends JavaHarnessFixture {
 
   private void assertOnlyFailedBatchesAreLost(Outputs outputs, PipelineResult result) {
     Set<Object> stored =
-        emulator.readTable(Orders.PATH).stream()
+        cluster.readTable(Orders.PATH).stream()
             .map(row -> row.get("id"))
             .collect(Collectors.toSet());
     long written = outputs.total(YtCommit::getWritten);
-    Orders.assertStored(emulator, ROWS, id -> id != UNFIT && id != REFUSED && stored.contains(id));
+    Orders.assertStored(cluster, ROWS, id -> id != UNFIT && id != REFUSED && stored.contains(id));
     assertEquals("The refused one, and five without a reply", 6, counter(result, "batches_lost"));
     assertEquals(ROWS - 1, written + counter(result, "rows_lost"));
     assertThat((long) stored.size(), greaterThan(written));
@@ -121,7 +121,7 @@ public class JavaHarnessGuaranteesIT extends JavaHarnessFixture {
 
   /** Says how many of each window's ids are stored at the moment when {@code Wait.on} lets go. */
   private Collector<KV<Long, Long>> storedOnceSignalled(PCollection<Long> ids, Outputs outputs) {
-    Local<YtEmulator> cluster = new Local<>(emulator);
+    Local<TestCluster> shared = new Local<>(cluster);
     return Collector.of(
         ids.apply("FirstOfEachWindow", Filter.by(id -> id % WIDTH == 0))
             .apply(Wait.on(outputs.signal()))
@@ -129,11 +129,11 @@ public class JavaHarnessGuaranteesIT extends JavaHarnessFixture {
                 "CountStored",
                 MapElements.into(
                         TypeDescriptors.kvs(TypeDescriptors.longs(), TypeDescriptors.longs()))
-                    .via(start -> KV.of(start, storedFrom(start, cluster.get())))));
+                    .via(start -> KV.of(start, storedFrom(start, shared.get())))));
   }
 
-  private static long storedFrom(long start, YtEmulator emulator) {
-    return emulator.readTable(Orders.PATH).stream()
+  private static long storedFrom(long start, TestCluster cluster) {
+    return cluster.readTable(Orders.PATH).stream()
         .filter(row -> (Long) row.get("id") / WIDTH == start / WIDTH)
         .count();
   }

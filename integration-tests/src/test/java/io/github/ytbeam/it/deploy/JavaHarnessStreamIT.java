@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.deploy;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
@@ -52,22 +53,22 @@ public class JavaHarnessStreamIT extends JavaHarnessFixture {
 
   @Before
   public void createTable() {
-    emulator.createTable(Counters.PATH, Counters.SCHEMA, 4);
+    cluster.createTable(Counters.PATH, Counters.SCHEMA, 4);
   }
 
   @Test
   public void sumsAreExactWithCallbacksDroppedRepliesLostAndAKeyRefused() {
-    emulator.inject(YtFault.refuseRow(Counters.PATH, row -> row.get("id").equals(7L), 1741));
+    emulator().inject(YtFault.refuseRow(Counters.PATH, row -> row.get("id").equals(7L), 1741));
     Outputs outputs = collect(input(ROWS), counters);
     Set<Object> dropped = DroppedCallbacks.firstOfEachShard(pipeline);
-    YtFault.Handle lost = emulator.inject(YtFault.loseReply().withProbability(0.2, 1));
+    YtFault.Handle lost = emulator().inject(YtFault.loseReply().withProbability(0.2, 1));
 
     launch();
     await("all rows are reported", () -> settled(outputs) >= ROWS);
-    Counters.assertExact(emulator, LongStream.range(0, ROWS).filter(n -> n % 100 != 7));
+    Counters.assertExact(cluster, LongStream.range(0, ROWS).filter(n -> n % 100 != 7));
     finish();
 
-    Counters.assertExact(emulator, LongStream.range(0, ROWS).filter(n -> n % 100 != 7));
+    Counters.assertExact(cluster, LongStream.range(0, ROWS).filter(n -> n % 100 != 7));
     assertThat(dropped.size(), greaterThan(10));
     assertThat(lost.hits(), greaterThan(5));
     assertEquals(1980, outputs.total(YtCommit::getWritten));
@@ -83,19 +84,19 @@ public class JavaHarnessStreamIT extends JavaHarnessFixture {
 
     launch();
     await("most shards have sealed a batch", () -> shards.size() > 10);
-    assertEquals(0, Counters.rowsCounted(emulator));
+    assertEquals(0, Counters.rowsCounted(cluster));
     moved.set(true);
     seal.move(shards);
     await("all rows are reported", () -> settled(outputs) >= ROWS);
     finish();
 
-    Counters.assertExact(emulator, ROWS);
+    Counters.assertExact(cluster, ROWS);
     assertEquals(ROWS, outputs.total(YtCommit::getWritten));
   }
 
   @Test
   public void aBacklogTooLargeForOneBundleIsRequestedAgainInParts() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
     Outputs outputs = collect(input(10), largeRows());
     Local<Set<Long>> requested = new Local<>(ConcurrentHashMap.newKeySet());
     Collector<Integer> repeatsInEachBundle =
@@ -120,8 +121,8 @@ public class JavaHarnessStreamIT extends JavaHarnessFixture {
 
   @Test
   public void deadLettersTooLargeForOneBundleComeInSeveral() throws Exception {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
-    emulator.inject(YtFault.refuseRow(Orders.PATH, row -> true, 307));
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    emulator().inject(YtFault.refuseRow(Orders.PATH, row -> true, 307));
     Outputs outputs = collect(input(8), largeRows());
     SealStage seal = SealStage.of(pipeline);
     Collector<Integer> inEachBundle =
@@ -146,9 +147,9 @@ public class JavaHarnessStreamIT extends JavaHarnessFixture {
 
   @Test
   public void aRowThatDataflowCouldNotCarryIsABadRow() throws Exception {
-    String table = "//tmp/wide";
+    String table = rooted("//tmp/wide");
     List<String> columns = List.of("a", "b", "c", "d", "e");
-    emulator.createTable(
+    cluster.createTable(
         table,
         "[{name=id;type=int64;sort_order=ascending};{name=a;type=utf8};{name=b;type=utf8};"
             + "{name=c;type=utf8};{name=d;type=utf8};{name=e;type=utf8}]");
@@ -170,8 +171,7 @@ public class JavaHarnessStreamIT extends JavaHarnessFixture {
     await("all rows are reported", () -> settled(outputs) >= 3 && !outputs.reasons().isEmpty());
 
     assertEquals(
-        List.of(Map.of("id", 0L), Map.of("id", 2L)),
-        emulator.selectRows("id from [" + table + "]"));
+        List.of(Map.of("id", 0L), Map.of("id", 2L)), cluster.selectRows("id from [" + table + "]"));
     assertThat(outputs.reasons(), contains(containsString("a Dataflow stream can carry 64 MiB")));
   }
 

@@ -1,10 +1,10 @@
 package io.github.ytbeam.it.harness;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.junit.Assert.assertEquals;
 
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
-import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.model.YtMutation;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.joda.time.Duration;
  * row and a doubled one cannot cancel.
  */
 public final class Counters {
-  public static final String PATH = "//home/stats/counters";
+  public static final String PATH = rooted("//home/stats/counters");
   public static final String LEDGER = PATH + ".ledger";
   public static final String SCHEMA =
       """
@@ -48,15 +48,15 @@ public final class Counters {
     return YtMutation.update(Map.of("id", n % KEYS, "rows", 1, "squares", n * n));
   }
 
-  public static long rowsCounted(YtEmulator emulator) {
-    return emulator.readTable(PATH).stream().mapToLong(row -> (Long) row.get("rows")).sum();
+  public static long rowsCounted(TestCluster cluster) {
+    return cluster.readTable(PATH).stream().mapToLong(row -> (Long) row.get("rows")).sum();
   }
 
-  public static void assertExact(YtEmulator emulator, long count) {
-    assertExact(emulator, LongStream.range(0, count));
+  public static void assertExact(TestCluster cluster, long count) {
+    assertExact(cluster, LongStream.range(0, count));
   }
 
-  public static void assertExact(YtEmulator emulator, LongStream numbers) {
+  public static void assertExact(TestCluster cluster, LongStream numbers) {
     Map<Object, List<Object>> expected = new TreeMap<>();
     numbers.forEach(
         n ->
@@ -65,7 +65,7 @@ public final class Counters {
                 List.of(1L, n * n),
                 (sum, one) -> List.of((Long) sum.get(0) + 1, (Long) sum.get(1) + n * n)));
     Map<Object, List<Object>> stored = new TreeMap<>();
-    emulator
+    cluster
         .readTable(PATH)
         .forEach(row -> stored.put(row.get("id"), List.of(row.get("rows"), row.get("squares"))));
     assertEquals(expected, stored);

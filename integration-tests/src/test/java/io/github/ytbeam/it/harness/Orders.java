@@ -1,11 +1,11 @@
 package io.github.ytbeam.it.harness;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 import static org.junit.Assert.assertEquals;
 
 import com.google.common.collect.Iterators;
-import io.github.ytbeam.emulator.YtEmulator;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Map;
@@ -19,7 +19,7 @@ import org.apache.beam.sdk.values.TypeDescriptors;
 
 /** A hash-sharded table in which each row's values follow from its id. */
 public final class Orders {
-  public static final String PATH = "//home/shop/orders";
+  public static final String PATH = rooted("//home/shop/orders");
   public static final String TABLE_SCHEMA =
       """
       [{name=hash;type=uint64;sort_order=ascending;expression="farm_hash(id)"};
@@ -45,17 +45,17 @@ public final class Orders {
         .setRowSchema(SCHEMA);
   }
 
-  public static void assertStored(YtEmulator emulator, int count) {
-    assertStored(emulator, count, id -> true);
+  public static void assertStored(TestCluster cluster, int count) {
+    assertStored(cluster, count, id -> true);
   }
 
   /** Compares the table, key by key, with those ids below {@code count} that are expected. */
-  public static void assertStored(YtEmulator emulator, int count, LongPredicate expected) {
+  public static void assertStored(TestCluster cluster, int count, LongPredicate expected) {
     BitSet wrong = new BitSet();
     for (int id = 0; id < count; id++) {
       wrong.set(id, expected.test(id));
     }
-    for (Map<String, Object> stored : emulator.readTable(PATH)) {
+    for (Map<String, Object> stored : cluster.readTable(PATH)) {
       long id = (Long) stored.get("id");
       assertEquals(row(id).getString("customer"), stored.get("customer"));
       assertEquals(row(id).getDouble("total"), stored.get("total"));
@@ -65,11 +65,11 @@ public final class Orders {
   }
 
   /** Puts the orders with some ids straight into a table. */
-  public static void insert(YtEmulator emulator, String table, LongStream ids) {
+  public static void insert(TestCluster cluster, String table, LongStream ids) {
     Iterators.partition(ids.iterator(), 50_000)
         .forEachRemaining(
             part ->
-                emulator.insertRows(
+                cluster.insertRows(
                     table,
                     part.stream()
                         .map(

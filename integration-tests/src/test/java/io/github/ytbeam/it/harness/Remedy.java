@@ -2,7 +2,6 @@ package io.github.ytbeam.it.harness;
 
 import static org.junit.Assert.assertTrue;
 
-import io.github.ytbeam.emulator.YtEmulator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -13,9 +12,9 @@ public final class Remedy {
   private Remedy() {}
 
   /** Runs the message's first {@code yt remove}. */
-  public static void remove(YtEmulator emulator, String message) {
+  public static void remove(TestCluster cluster, String message) {
     Matcher command = REMOVE.matcher(message);
     assertTrue(message, command.find());
-    emulator.execute("remove", "{path=\"" + command.group(1) + "\"}");
+    cluster.execute("remove", "{path=\"" + command.group(1) + "\"}");
   }
 }

@@ -30,14 +30,14 @@ import org.junit.Rule;
 import org.junit.function.ThrowingRunnable;
 import org.junit.rules.Timeout;
 
-/** A pipeline for one runner, and an emulator for it to write to. */
+/** A pipeline for one runner, and a cluster for it to write to. */
 public abstract class SinkTest {
   @Rule
   public final Timeout timeout = Timeout.seconds(patiences() * Conditions.PATIENCE.toSeconds());
 
   protected final Mode mode;
-  protected final YtEmulator emulator = YtEmulator.start();
-  protected final YtConnection connection = YtConnection.to(emulator.address());
+  protected final TestCluster cluster;
+  protected final YtConnection connection;
   protected Pipeline pipeline;
 
   /** What a write gave back. */
@@ -53,6 +53,12 @@ public abstract class SinkTest {
   }
 
   protected SinkTest(Mode mode) {
+    this(mode, TestCluster.start());
+  }
+
+  protected SinkTest(Mode mode, TestCluster cluster) {
+    this.cluster = cluster;
+    this.connection = cluster.connection();
     this.mode = mode;
     this.pipeline = newPipeline();
   }
@@ -63,8 +69,20 @@ public abstract class SinkTest {
   }
 
   @After
-  public final void stopEmulator() {
-    emulator.close();
+  public final void closeCluster() {
+    cluster.close();
+  }
+
+  /**
+   * Skips the test on a real cluster. A test that needs this only while its job runs must call
+   * {@link #needsEmulator} first, or the job would outlive it.
+   */
+  protected final YtEmulator emulator() {
+    return cluster.emulator();
+  }
+
+  protected final void needsEmulator() {
+    YtEmulator unused = emulator();
   }
 
   protected final Pipeline newPipeline() {
@@ -115,20 +133,26 @@ public abstract class SinkTest {
 
   /** Checks that building or launching a pipeline fails with a message, and makes a new one. */
   protected void assertRefusedAtLaunch(Runnable build, String... parts) {
+    String message = refusalOf(build);
+    for (String part : parts) {
+      assertThat(message, containsString(part));
+    }
+  }
+
+  /** Returns the message with which building or launching a pipeline fails, and makes a new one. */
+  protected String refusalOf(Runnable build) {
     ThrowingRunnable launch =
         () -> {
           build.run();
           run();
         };
     String message = assertThrows(IllegalArgumentException.class, launch).getMessage();
-    for (String part : parts) {
-      assertThat(message, containsString(part));
-    }
     pipeline = newPipeline();
+    return message;
   }
 
   protected void remove(String path) {
-    emulator.execute("remove", "{path=\"" + path + "\";recursive=%true}");
+    cluster.execute("remove", "{path=\"" + path + "\";recursive=%true}");
   }
 
   protected static long counter(PipelineResult result, String name) {

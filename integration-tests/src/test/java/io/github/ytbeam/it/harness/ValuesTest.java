@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.harness;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
@@ -20,7 +21,7 @@ import org.apache.beam.sdk.values.Row;
 
 /** For tests of what becomes of values, for which the runner makes no difference. */
 public abstract class ValuesTest extends SinkTest {
-  protected static final String TABLE = "//tmp/values";
+  protected static final String TABLE = rooted("//tmp/values");
   protected static final String ID = "{name=id;type=int64;sort_order=ascending}";
 
   protected ValuesTest() {
@@ -72,7 +73,7 @@ public abstract class ValuesTest extends SinkTest {
 
   protected TableSchema columnsOf(String table) {
     return TableSchema.parse(
-        YsonParser.parse(emulator.execute("get", "{path=\"" + table + "/@schema\"}")).get("value"));
+        YsonParser.parse(cluster.execute("get", "{path=\"" + table + "/@schema\"}")).get("value"));
   }
 
   /** Creates a table from pairs such as {@code id:int64}. The first is the key. */
@@ -90,6 +91,6 @@ public abstract class ValuesTest extends SinkTest {
                           "{type_name=decimal;precision=$1;scale=$2}"),
                   definitions.isEmpty() ? ";sort_order=ascending" : ""));
     }
-    emulator.createTable(table, "[" + String.join(";", definitions) + "]");
+    cluster.createTable(table, "[" + String.join(";", definitions) + "]");
   }
 }

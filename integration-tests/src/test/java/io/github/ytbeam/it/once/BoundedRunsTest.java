@@ -48,34 +48,34 @@ public class BoundedRunsTest extends SinkTest {
 
   @Before
   public void failHalfWay() {
-    emulator.createTable(Counters.PATH, Counters.SCHEMA, 4);
-    emulator.inject(YtFault.loseReply().skip(30).times(1));
-    emulator.inject(YtFault.refuse(105).skip(30));
+    cluster.createTable(Counters.PATH, Counters.SCHEMA, 4);
+    emulator().inject(YtFault.loseReply().skip(30).times(1));
+    emulator().inject(YtFault.refuse(105).skip(30));
     numbers(ROWS).apply(fragile);
 
     assertThat(failure(), containsString("Gave up"));
 
-    emulator.clearFaults();
-    assertThat(Counters.rowsCounted(emulator), both(greaterThan(0L)).and(lessThan((long) ROWS)));
+    emulator().clearFaults();
+    assertThat(Counters.rowsCounted(cluster), both(greaterThan(0L)).and(lessThan((long) ROWS)));
     pipeline = newPipeline();
   }
 
   @Test
   public void theSameRunIdFinishesAfterAReshardAndWithOtherLimits() {
-    emulator.reshardTable(Counters.PATH, 7);
+    cluster.reshardTable(Counters.PATH, 7);
     YtSortedTableIO.Write<Long> again = Counters.write(connection).withRunId("monday");
     Outputs outputs =
         collect(
             numbers(ROWS).apply(MapElements.into(TypeDescriptors.longs()).via(n -> ROWS - 1 - n)),
             again.withMaxRowsPerBatch(33));
     run();
-    Counters.assertExact(emulator, ROWS);
+    Counters.assertExact(cluster, ROWS);
     assertEquals(ROWS, outputs.total(YtCommit::getWritten));
 
     numbers(ROWS).apply(again);
     PipelineResult third = run();
 
-    Counters.assertExact(emulator, ROWS);
+    Counters.assertExact(cluster, ROWS);
     assertEquals(counter(third, "batches_written"), counter(third, "batches_filtered"));
     assertThat(counter(third, "batches_filtered"), greaterThan(0L));
   }
@@ -89,6 +89,6 @@ public class BoundedRunsTest extends SinkTest {
                 .withMutationFn(n -> YtMutation.update(Map.of("id", 1000 + n, "rows", 1))));
 
     assertThat(failure(), containsString("Run monday had other rows"));
-    assertThat(emulator.selectRows("id from [" + Counters.PATH + "] where id >= 1000"), empty());
+    assertThat(cluster.selectRows("id from [" + Counters.PATH + "] where id >= 1000"), empty());
   }
 }

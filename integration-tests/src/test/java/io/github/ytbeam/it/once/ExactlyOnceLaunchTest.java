@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.once;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
@@ -29,7 +30,7 @@ import org.junit.Test;
 
 /** A set-up that could not keep the promise is refused, with its remedy. */
 public class ExactlyOnceLaunchTest extends SinkTest {
-  private static final String OTHER = "//home/other";
+  private static final String OTHER = rooted("//home/other");
 
   private final YtSortedTableIO.Write<Long> counters = Counters.write(connection);
 
@@ -39,7 +40,7 @@ public class ExactlyOnceLaunchTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(Counters.PATH, Counters.SCHEMA);
+    cluster.createTable(Counters.PATH, Counters.SCHEMA);
   }
 
   @Test
@@ -69,7 +70,7 @@ public class ExactlyOnceLaunchTest extends SinkTest {
 
   @Test
   public void aRequiredAggregateBesideOneThatIsReplaced() {
-    emulator.createTable(OTHER, Counters.SCHEMA.replaceFirst("=sum", "=sum;required=%true"));
+    cluster.createTable(OTHER, Counters.SCHEMA.replaceFirst("=sum", "=sum;required=%true"));
 
     assertRefused(counters.to(OTHER), "\"rows\" is required and aggregates", "list every");
   }
@@ -85,11 +86,11 @@ public class ExactlyOnceLaunchTest extends SinkTest {
 
   @Test
   public void aTableWithoutAtomicity() {
-    emulator.execute(
+    cluster.execute(
         "create",
         "{type=table;path=\"%s\";attributes={dynamic=%%true;atomicity=none;schema=%s}}"
             .formatted(OTHER, Counters.SCHEMA));
-    emulator.execute("mount_table", "{path=\"" + OTHER + "\"}");
+    cluster.execute("mount_table", "{path=\"" + OTHER + "\"}");
 
     assertRefused(counters.to(OTHER), "atomicity=none", "set atomicity=full");
   }
@@ -99,8 +100,8 @@ public class ExactlyOnceLaunchTest extends SinkTest {
     assertRefused(
         counters
             .withConnection(connection.withCluster("far", "127.0.0.1:1"))
-            .withLedgerTable("far://home/ledger"),
-        "far://home/ledger",
+            .withLedgerTable(rooted("far://home/ledger")),
+        rooted("far://home/ledger"),
         "on that table's cluster");
   }
 
@@ -109,7 +110,7 @@ public class ExactlyOnceLaunchTest extends SinkTest {
     assertRefused(
         counters.withLedgerTable(Counters.PATH), "the table that is written", "withLedgerTable()");
     assertRefused(
-        counters.withLedgerTable("//home/stats"), "is something else", "withLedgerTable()");
+        counters.withLedgerTable(rooted("//home/stats")), "is something else", "withLedgerTable()");
   }
 
   @Test
@@ -122,7 +123,8 @@ public class ExactlyOnceLaunchTest extends SinkTest {
 
   @Test
   public void noRightToCreateTheLedger() {
-    emulator.inject(YtFault.refuse(901, "Access denied").on("create"));
+    // The first table is the stand-in that the check of permissions makes.
+    emulator().inject(YtFault.refuse(901, "Access denied").on("create").skip(1));
 
     assertRefused(counters, Counters.LEDGER, "Access denied", "withLedgerTable()");
   }
@@ -147,9 +149,9 @@ public class ExactlyOnceLaunchTest extends SinkTest {
 
   @Test
   public void aBalancerThatScattersTransactionsIsNamedAndNotRetriedForEver() throws IOException {
-    try (YtEmulator cluster = YtEmulator.builder().withDataProxies(2).start();
-        RequestBalancer balancer = new RequestBalancer(cluster.dataProxyAddresses())) {
-      cluster.createTable(Counters.PATH, Counters.SCHEMA);
+    try (YtEmulator emulator = YtEmulator.builder().withDataProxies(2).start();
+        RequestBalancer balancer = new RequestBalancer(emulator.dataProxyAddresses())) {
+      emulator.createTable(Counters.PATH, Counters.SCHEMA);
       YtSortedTableIO.Write<Long> scattered =
           counters.withConnection(
               YtConnection.to(balancer.address())
@@ -168,10 +170,10 @@ public class ExactlyOnceLaunchTest extends SinkTest {
 
     run();
 
-    Counters.assertExact(emulator, 10);
+    Counters.assertExact(cluster, 10);
     assertEquals(
         List.of(Map.of("run_id", "from the template")),
-        emulator.selectRows("run_id from [" + Counters.LEDGER + "] group by run_id"));
+        cluster.selectRows("run_id from [" + Counters.LEDGER + "] group by run_id"));
   }
 
   private record RunTimeId(String launcher) implements ValueProvider<String> {
@@ -189,6 +191,6 @@ public class ExactlyOnceLaunchTest extends SinkTest {
 
   private void assertRefused(YtSortedTableIO.Write<Long> write, String... parts) {
     assertRefusedAtLaunch(() -> numbers(1).apply(write), parts);
-    assertThat(emulator.readTable(Counters.PATH), empty());
+    assertThat(cluster.readTable(Counters.PATH), empty());
   }
 }

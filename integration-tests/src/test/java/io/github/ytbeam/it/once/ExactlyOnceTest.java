@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.once;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
@@ -59,16 +60,16 @@ public class ExactlyOnceTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(Counters.PATH, Counters.SCHEMA, 4);
+    cluster.createTable(Counters.PATH, Counters.SCHEMA, 4);
   }
 
   @Test
   public void lostRepliesARefusedRowAndALateCommit() throws Exception {
-    emulator.inject(YtFault.refuseRow(Counters.PATH, row -> row.get("id").equals(7L), 1741));
-    YtFault.Handle lost = emulator.inject(YtFault.loseReply().withProbability(0.2, 1));
-    emulator.inject(YtFault.dropRequest().withProbability(0.1, 2));
+    emulator().inject(YtFault.refuseRow(Counters.PATH, row -> row.get("id").equals(7L), 1741));
+    YtFault.Handle lost = emulator().inject(YtFault.loseReply().withProbability(0.2, 1));
+    emulator().inject(YtFault.dropRequest().withProbability(0.1, 2));
     YtFault.Handle late =
-        emulator.inject(YtFault.hang().on("commit_transaction").skip(25).times(1));
+        emulator().inject(YtFault.hang().on("commit_transaction").skip(25).times(1));
     Outputs outputs =
         collect(
             mode.isStreaming() ? tap.numbers(pipeline, 2000) : numbers(2000),
@@ -82,13 +83,13 @@ public class ExactlyOnceTest extends SinkTest {
     assertEquals(1, late.hits());
     late.close();
 
-    Counters.assertExact(emulator, LongStream.range(0, 2000).filter(n -> n % 100 != 7));
+    Counters.assertExact(cluster, LongStream.range(0, 2000).filter(n -> n % 100 != 7));
     assertThat(lost.hits(), greaterThan(5));
     assertEquals(1980, outputs.total(YtCommit::getWritten));
     assertEquals(20, outputs.total(YtCommit::getRejected));
     assertThat(outputs.reasons(), contains(Collections.nCopies(20, containsString("1741"))));
     assertEquals(1980, counter(result, "rows_written"));
-    for (YtTransactionRecord transaction : emulator.transactions()) {
+    for (YtTransactionRecord transaction : emulator().transactions()) {
       assertThat(transaction.tablets(Counters.PATH).size(), lessThanOrEqualTo(1));
     }
   }
@@ -97,29 +98,29 @@ public class ExactlyOnceTest extends SinkTest {
   public void aDeltaWhoseReplyIsLostCountsOnce() {
     // The first commit begins the run.
     YtFault.Handle lost =
-        emulator.inject(YtFault.loseReply().on("commit_transaction").skip(1).times(2));
+        emulator().inject(YtFault.loseReply().on("commit_transaction").skip(1).times(2));
     numbers(1).apply(counters.withMutationFn(n -> YtMutation.update(Map.of("id", 1, "rows", 5))));
 
     run();
 
     assertThat(lost.hits(), greaterThan(0));
-    assertEquals(5, Counters.rowsCounted(emulator));
+    assertEquals(5, Counters.rowsCounted(cluster));
   }
 
   @Test
   public void aFreshJobWithOtherShardsCountsAgain() {
     numbers(500).apply(counters);
     run();
-    emulator.reshardTable(Counters.PATH, 23);
-    int before = emulator.transactions().size();
+    cluster.reshardTable(Counters.PATH, 23);
+    int before = emulator().transactions().size();
 
     numbers(500).apply(counters);
     PipelineResult second = run();
 
-    Counters.assertExact(emulator, LongStream.range(0, 1000).map(n -> n / 2));
+    Counters.assertExact(cluster, LongStream.range(0, 1000).map(n -> n / 2));
     assertEquals(0, counter(second, "batches_filtered"));
     assertThat(
-        emulator.transactions().stream()
+        emulator().transactions().stream()
             .skip(before)
             .map(t -> t.tablets(Counters.PATH).size())
             .toList(),
@@ -134,23 +135,23 @@ public class ExactlyOnceTest extends SinkTest {
     run();
     same.run().waitUntilFinish();
 
-    Counters.assertExact(emulator, LongStream.range(0, 200).map(n -> n / 2));
+    Counters.assertExact(cluster, LongStream.range(0, 200).map(n -> n / 2));
   }
 
   @Test
   public void twoSinksShareALedger() {
     PCollection<Long> numbers = numbers(300);
-    numbers.apply("First", counters.withLedgerTable("//home/ledger"));
-    numbers.apply("Second", counters.withLedgerTable("//home/ledger").withoutValidation());
+    numbers.apply("First", counters.withLedgerTable(rooted("//home/ledger")));
+    numbers.apply("Second", counters.withLedgerTable(rooted("//home/ledger")).withoutValidation());
 
     run();
 
-    Counters.assertExact(emulator, LongStream.range(0, 600).map(n -> n / 2));
+    Counters.assertExact(cluster, LongStream.range(0, 600).map(n -> n / 2));
   }
 
   @Test
   public void aListedColumnIsFoldedAndAnotherReplaced() {
-    emulator.insertRows(Counters.PATH, "{id=0;rows=10;gauge=10};{id=1;rows=10;gauge=10}");
+    cluster.insertRows(Counters.PATH, "{id=0;rows=10;gauge=10};{id=1;rows=10;gauge=10}");
     numbers(3)
         .apply(
             counters.withMutationFn(
@@ -163,12 +164,12 @@ public class ExactlyOnceTest extends SinkTest {
 
     assertEquals(
         List.of(Map.of("id", 0L, "rows", 12L, "gauge", 3L)),
-        emulator.selectRows("id, rows, gauge from [" + Counters.PATH + "]"));
+        cluster.selectRows("id, rows, gauge from [" + Counters.PATH + "]"));
   }
 
   @Test
   public void withoutAHandlerARefusedRowFailsTheJob() {
-    emulator.inject(YtFault.refuseRow(Counters.PATH, row -> row.get("id").equals(7L), 1741));
+    emulator().inject(YtFault.refuseRow(Counters.PATH, row -> row.get("id").equals(7L), 1741));
     tap.allow(100);
     (mode.isStreaming() ? tap.numbers(pipeline, 100) : numbers(100)).apply(counters);
 
@@ -184,12 +185,12 @@ public class ExactlyOnceTest extends SinkTest {
     Future<PipelineResult> job = start();
     tap.allow(500);
     await("all rows are reported", () -> outputs.total(YtCommit::getWritten) == 500);
-    Counters.assertExact(emulator, 500);
+    Counters.assertExact(cluster, 500);
     tap.open();
     job.get();
 
     assertThat(dropped.size(), greaterThan(10));
-    Counters.assertExact(emulator, 500);
+    Counters.assertExact(cluster, 500);
     assertEquals(500, outputs.total(YtCommit::getWritten));
   }
 
@@ -203,15 +204,16 @@ public class ExactlyOnceTest extends SinkTest {
 
     Future<PipelineResult> job = start();
     tap.allow(100);
-    await("the first row is stored", () -> Counters.rowsCounted(emulator) == 1);
+    await("the first row is stored", () -> Counters.rowsCounted(cluster) == 1);
     tap.open();
     job.get();
 
-    Counters.assertExact(emulator, LongStream.of(1, 101));
+    Counters.assertExact(cluster, LongStream.of(1, 101));
   }
 
   @Test
   public void metricsShowWhatIsPending() throws Exception {
+    needsEmulator();
     assumeTrue(mode == Mode.DIRECT_BATCH);
     // Only a stream has pending rows, and Flink shows metrics only when a job ends.
     pipeline = Pipeline.create(Mode.DIRECT_STREAMING.options());
@@ -220,7 +222,7 @@ public class ExactlyOnceTest extends SinkTest {
     PipelineResult job = pipeline.run();
 
     try (YtFault.Handle outage =
-        emulator.inject(YtFault.refuseRow(Counters.PATH, row -> true, 1703))) {
+        emulator().inject(YtFault.refuseRow(Counters.PATH, row -> true, 1703))) {
       tap.allow(300);
       await("all rows are pending", () -> gauge(job, "pending_rows") == 300);
       await("the oldest grows old", () -> gauge(job, "oldest_pending_age_ms") > 500);
@@ -237,17 +239,18 @@ public class ExactlyOnceTest extends SinkTest {
 
   @Test
   public void anIdleShardKeepsItsHeadAlive() throws Exception {
+    needsEmulator();
     assumeTrue(mode.isStreaming());
     tap.numbers(pipeline, 1).apply(counters.withLedgerRetention(Duration.standardSeconds(20)));
 
     Future<PipelineResult> job = start();
     tap.allow(1);
-    await("the row is stored", () -> Counters.rowsCounted(emulator) == 1);
-    int before = emulator.transactions().size();
-    await("the head is rewritten twice", () -> emulator.transactions().size() >= before + 2);
+    await("the row is stored", () -> Counters.rowsCounted(cluster) == 1);
+    int before = emulator().transactions().size();
+    await("the head is rewritten twice", () -> emulator().transactions().size() >= before + 2);
     tap.open();
     job.get();
 
-    Counters.assertExact(emulator, 1);
+    Counters.assertExact(cluster, 1);
   }
 }

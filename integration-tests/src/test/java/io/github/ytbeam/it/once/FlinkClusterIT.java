@@ -15,6 +15,7 @@ import io.github.ytbeam.it.harness.FileGate;
 import io.github.ytbeam.it.harness.FlinkCluster;
 import io.github.ytbeam.it.harness.Matrix;
 import io.github.ytbeam.it.harness.NumberStream;
+import io.github.ytbeam.it.harness.TestCluster;
 import java.io.IOException;
 import java.util.List;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
@@ -68,7 +69,7 @@ public class FlinkClusterIT {
         outage.awaitHits(1, PATIENCE);
         savepoint = flink.stop(/* drain= */ false);
       }
-      assertThat(Counters.rowsCounted(emulator), lessThan(allowed));
+      assertThat(Counters.rowsCounted(TestCluster.of(emulator)), lessThan(allowed));
       emulator.reshardTable(Counters.PATH, 21);
 
       FlinkPipelineOptions second = flink.options(1);
@@ -80,11 +81,11 @@ public class FlinkClusterIT {
       // No checkpoint has these rows when the drain comes.
       allowMore();
       await("the source has read all", () -> gate.hasReached(allowed));
-      assertThat(Counters.rowsCounted(emulator), lessThan(allowed));
+      assertThat(Counters.rowsCounted(TestCluster.of(emulator)), lessThan(allowed));
       flink.stop(/* drain= */ true);
     }
 
-    Counters.assertExact(emulator, allowed);
+    Counters.assertExact(TestCluster.of(emulator), allowed);
     assertThat(
         "The restored job went on with the first one's run",
         emulator.selectRows(
@@ -129,6 +130,8 @@ public class FlinkClusterIT {
   }
 
   private void awaitAllCounted() {
-    await(allowed + " rows are counted", () -> Counters.rowsCounted(emulator) >= allowed);
+    await(
+        allowed + " rows are counted",
+        () -> Counters.rowsCounted(TestCluster.of(emulator)) >= allowed);
   }
 }

@@ -65,7 +65,7 @@ public class FlinkCrashesTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(Counters.PATH, Counters.SCHEMA, 4);
+    cluster.createTable(Counters.PATH, Counters.SCHEMA, 4);
   }
 
   @Test
@@ -77,16 +77,16 @@ public class FlinkCrashesTest extends SinkTest {
     awaitRows(500);
 
     // Between a checkpoint and its commit.
-    try (YtFault.Handle refused = emulator.inject(YtFault.refuse(1703))) {
+    try (YtFault.Handle refused = emulator().inject(YtFault.refuse(1703))) {
       tap.allow(1000);
       refused.awaitHits(5, PATIENCE);
       tap.crash();
-      emulator.reshardTable(Counters.PATH, 9);
+      cluster.reshardTable(Counters.PATH, 9);
     }
     awaitRows(1000);
 
     // After a commit, whose outcome the job never learns.
-    try (YtFault.Handle unanswered = emulator.inject(YtFault.hangAfterApplying().times(5))) {
+    try (YtFault.Handle unanswered = emulator().inject(YtFault.hangAfterApplying().times(5))) {
       tap.allow(1500);
       unanswered.awaitHits(5, PATIENCE);
       tap.crash();
@@ -94,7 +94,7 @@ public class FlinkCrashesTest extends SinkTest {
     }
 
     // During commits that land after the restored job has made its own.
-    try (YtFault.Handle late = emulator.inject(YtFault.hang().times(5))) {
+    try (YtFault.Handle late = emulator().inject(YtFault.hang().times(5))) {
       tap.allow(2000);
       late.awaitHits(5, PATIENCE);
       tap.crash();
@@ -103,13 +103,13 @@ public class FlinkCrashesTest extends SinkTest {
 
     tap.open();
     job.get();
-    Counters.assertExact(emulator, ROWS);
+    Counters.assertExact(cluster, ROWS);
   }
 
   /** A restart is the nearest that Flink comes to Dataflow's retry of a failed bundle. */
   @Test
   public void anErrorThatFailedOneBundleShowsInTheNextOnesUntilItsShardCommits() throws Exception {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
     for (DeliveryGuarantee guarantee :
         List.of(DeliveryGuarantee.AT_LEAST_ONCE, DeliveryGuarantee.EXACTLY_ONCE)) {
       pipeline = Pipeline.create(restarting(Mode.FLINK_STREAMING));
@@ -123,7 +123,7 @@ public class FlinkCrashesTest extends SinkTest {
               this.<Row>writeTo(Orders.PATH)
                   .withDeliveryGuarantee(guarantee)
                   .withMaxRetryDuration(Duration.ZERO));
-      YtFault.Handle fault = emulator.inject(YtFault.refuseRow(Orders.PATH, row -> true, 105));
+      YtFault.Handle fault = emulator().inject(YtFault.refuseRow(Orders.PATH, row -> true, 105));
       try (Logs logs = new Logs("io.github.ytbeam")) {
         Supplier<List<String>> shown = () -> logs.containing(Orders.PATH + " is stalled");
         Future<PipelineResult> job = start();
@@ -190,15 +190,15 @@ public class FlinkCrashesTest extends SinkTest {
 
   @Test
   public void atLeastOnceLosesNothingEither() throws Exception {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
     pipeline = Pipeline.create(restarting(Mode.FLINK_STREAMING));
     Orders.of(tap.numbers(pipeline, ROWS).apply(crashingOnceAt(460, 1900)))
         .apply(writeTo(Orders.PATH));
 
     Future<?> job = start();
     tap.allow(1000);
-    await("rows are stored", () -> emulator.readTable(Orders.PATH).size() == 1000);
-    try (YtFault.Handle refused = emulator.inject(YtFault.refuse(1703))) {
+    await("rows are stored", () -> cluster.readTable(Orders.PATH).size() == 1000);
+    try (YtFault.Handle refused = emulator().inject(YtFault.refuse(1703))) {
       tap.allow(1500);
       refused.awaitHits(5, PATIENCE);
       tap.crash();
@@ -206,7 +206,7 @@ public class FlinkCrashesTest extends SinkTest {
     tap.open();
     job.get();
 
-    Orders.assertStored(emulator, ROWS);
+    Orders.assertStored(cluster, ROWS);
   }
 
   @Test
@@ -233,7 +233,7 @@ public class FlinkCrashesTest extends SinkTest {
     resumed.allow(ROWS);
 
     assertThat(failure(), anyOf(containsString("goes on past"), containsString("other rows")));
-    Counters.assertExact(emulator, 100);
+    Counters.assertExact(cluster, 100);
   }
 
   @Test
@@ -258,7 +258,7 @@ public class FlinkCrashesTest extends SinkTest {
   /** Allows no retry, so that each of these faults is a crash. */
   private void crashWhileCommitting(FlinkPipelineOptions options, Mode input) throws Exception {
     pipeline = Pipeline.create(options);
-    CommitFaults faults = new CommitFaults(emulator, /* firstDrop= */ 20);
+    CommitFaults faults = new CommitFaults(emulator(), /* firstDrop= */ 20);
     input
         .numbers(pipeline, ROWS)
         .apply(crashingOnceAt(ROWS / 2))
@@ -269,13 +269,13 @@ public class FlinkCrashesTest extends SinkTest {
                 .withMaxRetryDuration(Duration.ZERO)
                 .withConnection(connection.withRequestTimeout(Duration.standardSeconds(3))));
 
-    faults.awaitEnd(start(), PATIENCE, () -> emulator.reshardTable(Counters.PATH, 21));
+    faults.awaitEnd(start(), PATIENCE, () -> cluster.reshardTable(Counters.PATH, 21));
 
-    Counters.assertExact(emulator, ROWS);
+    Counters.assertExact(cluster, ROWS);
   }
 
   private void awaitRows(long count) {
-    await(count + " rows are counted", () -> Counters.rowsCounted(emulator) >= count);
+    await(count + " rows are counted", () -> Counters.rowsCounted(cluster) >= count);
   }
 
   private static FlinkPipelineOptions restarting(Mode mode) throws IOException {

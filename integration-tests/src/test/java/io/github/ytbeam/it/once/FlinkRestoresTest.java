@@ -50,7 +50,7 @@ public class FlinkRestoresTest extends SinkTest {
   /** At the checkpoint, most shards have no state yet. They then commit in the final flush. */
   @Before
   public void crashInTheFinalFlush() throws Exception {
-    emulator.createTable(Counters.PATH, Counters.SCHEMA, 4);
+    cluster.createTable(Counters.PATH, Counters.SCHEMA, 4);
     Path checkpoints = folder.newFolder().toPath();
     FlinkPipelineOptions options =
         mode.flinkOptions(
@@ -61,13 +61,13 @@ public class FlinkRestoresTest extends SinkTest {
 
     Future<?> job = start();
     tap.allow(2);
-    await("two rows are counted", () -> Counters.rowsCounted(emulator) == 2);
-    emulator.inject(YtFault.refuseRow(Counters.PATH, row -> true, 105).skip(10));
+    await("two rows are counted", () -> Counters.rowsCounted(cluster) == 2);
+    emulator().inject(YtFault.refuseRow(Counters.PATH, row -> true, 105).skip(10));
     tap.open();
     assertThrows(ExecutionException.class, job::get);
 
-    emulator.clearFaults();
-    assertThat(Counters.rowsCounted(emulator), both(greaterThan(2L)).and(lessThan((long) ROWS)));
+    emulator().clearFaults();
+    assertThat(Counters.rowsCounted(cluster), both(greaterThan(2L)).and(lessThan((long) ROWS)));
     try (Stream<Path> files = Files.walk(checkpoints)) {
       checkpoint =
           files.filter(file -> file.endsWith("_metadata")).collect(onlyElement()).getParent();
@@ -76,24 +76,24 @@ public class FlinkRestoresTest extends SinkTest {
 
   @Test
   public void itFindsItsRunAndShardsAfterAReshardAndOnTheOtherTransport() throws IOException {
-    emulator.reshardTable(Counters.PATH, 21);
+    cluster.reshardTable(Counters.PATH, 21);
     YtTransport other = Mode.TRANSPORT == YtTransport.HTTP ? YtTransport.RPC : YtTransport.HTTP;
 
     restore(0, counters.withMaxRowsPerBatch(17).withConnection(connection.withTransport(other)));
     run();
 
-    Counters.assertExact(emulator, ROWS);
+    Counters.assertExact(cluster, ROWS);
   }
 
   @Test
   public void itFailsIfTheLedgerIsGone() throws IOException {
-    emulator.execute("remove", "{path=\"" + Counters.LEDGER + "\"}");
-    long before = Counters.rowsCounted(emulator);
+    cluster.execute("remove", "{path=\"" + Counters.LEDGER + "\"}");
+    long before = Counters.rowsCounted(cluster);
 
     restore(0, counters);
 
     assertThat(failure(), containsString("The ledger " + Counters.LEDGER + " has lost the record"));
-    assertEquals(before, Counters.rowsCounted(emulator));
+    assertEquals(before, Counters.rowsCounted(cluster));
   }
 
   @Test

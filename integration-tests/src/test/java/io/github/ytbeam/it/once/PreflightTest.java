@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.once;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.anyOf;
@@ -20,6 +21,7 @@ import io.github.ytbeam.it.harness.Counters;
 import io.github.ytbeam.it.harness.Logs;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.SinkTest;
+import io.github.ytbeam.it.harness.TestCluster;
 import io.github.ytbeam.launch.LaunchException;
 import io.github.ytbeam.launch.Problem;
 import io.github.ytbeam.portable.SortedWriteProvider;
@@ -60,22 +62,23 @@ public class PreflightTest extends SinkTest {
   public void allSinksMistakesComeInOneMessageAndNothingIsCreated() {
     PCollection<Long> numbers = numbers(1);
     numbers.apply("Good", counters.withCreateIfNeeded(YtTableSpec.ofSchema(Counters.SCHEMA)));
-    numbers.apply("Bad", counters.to("//home/missing"));
-    numbers.apply("Worse", counters.to("//home/absent"));
+    numbers.apply("Bad", counters.to(rooted("//home/missing")));
+    numbers.apply("Worse", counters.to(rooted("//home/absent")));
 
     LaunchException refusal = assertThrows(LaunchException.class, this::run);
 
     assertThat(
         Lists.transform(refusal.problems(), Problem::subject),
-        contains(containsString("//home/missing"), containsString("//home/absent")));
+        contains(
+            containsString(rooted("//home/missing")), containsString(rooted("//home/absent"))));
     assertEquals(
         "{\"value\"=%false}",
-        emulator.execute("exists", "{path=\"//home/stats\"}").replace(";", ""));
+        cluster.execute("exists", rooted("{path=\"//home/stats\"}")).replace(";", ""));
   }
 
   @Test
   public void aRunnerThatIsCalledDirectlyWritesNothingExactlyOnce() {
-    emulator.createTable(Counters.PATH, Counters.SCHEMA);
+    cluster.createTable(Counters.PATH, Counters.SCHEMA);
     numbers(1).apply(counters);
 
     RuntimeException failure =
@@ -84,31 +87,32 @@ public class PreflightTest extends SinkTest {
             () -> DirectRunner.fromOptions(pipeline.getOptions()).run(pipeline));
 
     assertThat(failure.getMessage(), containsString("Launch it with Pipeline.run()"));
-    assertThat(emulator.readTable(Counters.PATH), empty());
+    assertThat(cluster.readTable(Counters.PATH), empty());
   }
 
   @Test
   public void onePathOnTwoClustersMayHaveOneRunId() {
     try (YtEmulator east = YtEmulator.start()) {
       PCollection<Long> numbers = numbers(10);
-      for (YtEmulator cluster : List.of(emulator, east)) {
-        cluster.createTable(Counters.PATH, Counters.SCHEMA);
+      for (YtEmulator emulator : List.of(emulator(), east)) {
+        emulator.createTable(Counters.PATH, Counters.SCHEMA);
         numbers.apply(
-            cluster.address(),
-            Counters.write(YtConnection.to(cluster.address())).withRunId("monday"));
+            emulator.address(),
+            Counters.write(YtConnection.to(emulator.address())).withRunId("monday"));
       }
       run();
 
-      Counters.assertExact(emulator, 10);
-      Counters.assertExact(east, 10);
+      Counters.assertExact(cluster, 10);
+      Counters.assertExact(TestCluster.of(east), 10);
     }
   }
 
   @Test
   public void theFlinkOptionIsSetOnceForAnyConnectorInTheOptionsThatTheJobRunsWith() {
-    emulator.createStaticTable("//tmp/static", "[{name=id;type=int64}]");
+    cluster.createStaticTable(rooted("//tmp/static"), "[{name=id;type=int64}]");
     for (String name : List.of("First", "Second")) {
-      pipeline.apply(name, YtStaticTableIO.read().withConnection(connection).from("//tmp/static"));
+      pipeline.apply(
+          name, YtStaticTableIO.read().withConnection(connection).from(rooted("//tmp/static")));
     }
     FlinkPipelineOptions flink = Mode.FLINK_BATCH.options().as(FlinkPipelineOptions.class);
 
@@ -122,8 +126,8 @@ public class PreflightTest extends SinkTest {
 
   @Test
   public void aSumThatIsNotListedIsRefusedAndAnEmptyListReplacesIt() {
-    emulator.createTable(Counters.PATH, Counters.SCHEMA);
-    emulator.insertRows(Counters.PATH, "{id=1;rows=500}");
+    cluster.createTable(Counters.PATH, Counters.SCHEMA);
+    cluster.insertRows(Counters.PATH, "{id=1;rows=500}");
     YtSortedTableIO.Write<Row> once =
         this.<Row>writeTo(Counters.PATH).withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE);
 
@@ -135,17 +139,17 @@ public class PreflightTest extends SinkTest {
     pipeline = newPipeline();
     deltas().apply(once.withoutValidation());
     assertThat(failure(), containsString("list it in withAggregateColumns()"));
-    assertEquals(500, Counters.rowsCounted(emulator));
+    assertEquals(500, Counters.rowsCounted(cluster));
 
     pipeline = newPipeline();
     deltas().apply(once.withAggregateColumns());
     run();
-    assertEquals(1, Counters.rowsCounted(emulator));
+    assertEquals(1, Counters.rowsCounted(cluster));
   }
 
   @Test
   public void twoStepsOfAnotherSdkCannotShareARunId() throws Exception {
-    emulator.createTable(Counters.PATH, Counters.SCHEMA);
+    cluster.createTable(Counters.PATH, Counters.SCHEMA);
     Map<SchemaTransformProvider, Map<String, Object>> sinks =
         Map.of(
             new SortedWriteProvider(),
@@ -157,7 +161,7 @@ public class PreflightTest extends SinkTest {
                 "aggregate_columns",
                 List.of("rows")),
             new StaticWriteProvider(),
-            Map.of("table", "//tmp/static", "write_mode", "APPEND"));
+            Map.of("table", rooted("//tmp/static"), "write_mode", "APPEND"));
     for (Map.Entry<SchemaTransformProvider, Map<String, Object>> sink : sinks.entrySet()) {
       pipeline = expansionService();
       for (String step : List.of("First", "Second")) {
@@ -167,7 +171,7 @@ public class PreflightTest extends SinkTest {
                 configure(
                     sink.getKey(),
                     sink.getValue(),
-                    Map.of("proxy", emulator.address(), "run_id", "monday")));
+                    Map.of("proxy", emulator().address(), "run_id", "monday")));
       }
       pipeline.getOptions().setRunner(DirectRunner.class);
 
@@ -182,12 +186,12 @@ public class PreflightTest extends SinkTest {
 
   @Test
   public void aReadOfAnotherSdkIsSentOnlyToOptionsThatItHas() throws Exception {
-    emulator.execute("create", "{type=table;path=\"//tmp/bare\"}");
-    for (String proxy : List.of(emulator.address(), "127.0.0.1:1")) {
+    cluster.execute("create", rooted("{type=table;path=\"//tmp/bare\"}"));
+    for (String proxy : List.of(emulator().address(), "127.0.0.1:1")) {
       SchemaTransform read =
           configure(
               new StaticReadProvider(),
-              Map.of("tables", List.of("//tmp/bare")),
+              Map.of("tables", List.of(rooted("//tmp/bare"))),
               Map.of("proxy", proxy));
       Pipeline foreign = expansionService();
 
@@ -214,10 +218,10 @@ public class PreflightTest extends SinkTest {
   }
 
   private static SchemaTransform configure(
-      SchemaTransformProvider provider, Map<String, Object> own, Map<String, Object> shared) {
+      SchemaTransformProvider provider, Map<String, Object> emulator, Map<String, Object> shared) {
     return provider.from(
         Row.withSchema(provider.configurationSchema())
-            .withFieldValues(own)
+            .withFieldValues(emulator)
             .withFieldValues(shared)
             .build());
   }

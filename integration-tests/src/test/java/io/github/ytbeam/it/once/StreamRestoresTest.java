@@ -2,6 +2,7 @@ package io.github.ytbeam.it.once;
 
 import static com.google.common.base.Preconditions.checkState;
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.containsString;
@@ -52,7 +53,7 @@ import org.junit.rules.TemporaryFolder;
 /** What a Flink job may and may not do after an earlier one was killed. */
 public class StreamRestoresTest extends SinkTest {
   private static final int LIVE = 100;
-  private static final String BACKFILL = "//tmp/backfill";
+  private static final String BACKFILL = rooted("//tmp/backfill");
   private static final Schema NUMBER = Schema.builder().addInt64Field("n").build();
 
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
@@ -67,7 +68,7 @@ public class StreamRestoresTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(Counters.PATH, Counters.SCHEMA);
+    cluster.createTable(Counters.PATH, Counters.SCHEMA);
   }
 
   @Test
@@ -94,7 +95,7 @@ public class StreamRestoresTest extends SinkTest {
       assertThat(logs.containing("Continuing run " + id), not(empty()));
       assertThat(logs.containing("Began the new"), empty());
     }
-    Counters.assertExact(emulator, LIVE);
+    Counters.assertExact(cluster, LIVE);
     assertEquals(List.of(id), runs());
 
     // Its input has ended, so the step is free again.
@@ -131,7 +132,7 @@ public class StreamRestoresTest extends SinkTest {
     YtStaticWrite<Row> tables =
         YtStaticTableIO.<Row>write()
             .withConnection(connection)
-            .toDirectory("//tmp/days")
+            .toDirectory(rooted("//tmp/days"))
             .withTimeToLive(Duration.standardDays(1));
     for (PTransform<PBegin, PCollection<Long>> backfill :
         List.of(GenerateSequence.from(0).to(5), Create.of(1L), Create.of(1L, 2L))) {
@@ -142,7 +143,7 @@ public class StreamRestoresTest extends SinkTest {
             rowsOf(both).apply("Archive", tables);
           },
           "Cannot write to " + Counters.PATH,
-          "Cannot write to //tmp/days",
+          rooted("Cannot write to //tmp/days"),
           "the bounded source Backfill",
           "YtSortedTableIO.read()");
     }
@@ -158,16 +159,14 @@ public class StreamRestoresTest extends SinkTest {
   /** The new scan's impulse gets the id, and so the state, of the old one's. */
   @Test
   public void aScanThatReplacesAnotherIsNotSkipped() throws Exception {
-    emulator.createTable(
-        BACKFILL, "[{name=n;type=int64;sort_order=ascending};{name=v;type=int64}]");
-    emulator.insertRows(BACKFILL, "{n=100}");
+    cluster.createTable(BACKFILL, "[{name=n;type=int64;sort_order=ascending};{name=v;type=int64}]");
+    cluster.insertRows(BACKFILL, "{n=100}");
     pipeline = checkpoints.nextJob();
     withLive(scan("Old")).apply("Write", counters);
     killAfter(LIVE / 2, LIVE / 2 + 1);
     remove(BACKFILL);
-    emulator.createTable(
-        BACKFILL, "[{name=n;type=int64;sort_order=ascending};{name=v;type=int64}]");
-    emulator.insertRows(BACKFILL, "{n=101}");
+    cluster.createTable(BACKFILL, "[{name=n;type=int64;sort_order=ascending};{name=v;type=int64}]");
+    cluster.insertRows(BACKFILL, "{n=101}");
     String[] restore = {
       checkpoints.latest(), "execution.state-recovery.ignore-unclaimed-state: true"
     };
@@ -182,16 +181,15 @@ public class StreamRestoresTest extends SinkTest {
     withLive(scan("New")).apply("Write", counters);
     tap.open();
     run();
-    Counters.assertExact(emulator, LIVE + 2);
+    Counters.assertExact(cluster, LIVE + 2);
   }
 
   @Test
   public void aScanAndAStaticReadInAStreamAreReadOnceThoughTheJobChanges() throws Exception {
-    emulator.createTable(
-        BACKFILL, "[{name=n;type=int64;sort_order=ascending};{name=v;type=int64}]");
-    emulator.insertRows(BACKFILL, "{n=100};{n=101}");
-    emulator.createStaticTable(BACKFILL + ".static", "[{name=n;type=int64}]");
-    emulator.insertRows(BACKFILL + ".static", "{n=102};{n=103}");
+    cluster.createTable(BACKFILL, "[{name=n;type=int64;sort_order=ascending};{name=v;type=int64}]");
+    cluster.insertRows(BACKFILL, "{n=100};{n=101}");
+    cluster.createStaticTable(BACKFILL + ".static", "[{name=n;type=int64}]");
+    cluster.insertRows(BACKFILL + ".static", "{n=102};{n=103}");
     pipeline = checkpoints.nextJob();
     applyBackfillAndLive();
     killAfter(LIVE / 2, LIVE / 2 + 4);
@@ -206,7 +204,7 @@ public class StreamRestoresTest extends SinkTest {
     tap.open();
     run();
 
-    Counters.assertExact(emulator, LIVE + 4);
+    Counters.assertExact(cluster, LIVE + 4);
   }
 
   @Test
@@ -214,9 +212,9 @@ public class StreamRestoresTest extends SinkTest {
       throws Exception {
     readAcrossACrash().apply(counters);
     assertThat(failure(), containsString("from the middle of the bounded input"));
-    assertEquals(0, Counters.rowsCounted(emulator));
+    assertEquals(0, Counters.rowsCounted(cluster));
 
-    emulator.createStaticTable(BACKFILL, "[{name=n;type=int64}]");
+    cluster.createStaticTable(BACKFILL, "[{name=n;type=int64}]");
     rowsOf(readAcrossACrash())
         .apply(
             YtStaticTableIO.<Row>write()
@@ -224,7 +222,7 @@ public class StreamRestoresTest extends SinkTest {
                 .to(BACKFILL)
                 .withWriteMode(YtStaticTableIO.WriteMode.APPEND));
     assertThat(failure(), containsString("from the middle of the bounded input"));
-    assertThat(emulator.readTable(BACKFILL), empty());
+    assertThat(cluster.readTable(BACKFILL), empty());
   }
 
   private PCollection<Long> readAcrossACrash() throws IOException {
@@ -296,14 +294,14 @@ public class StreamRestoresTest extends SinkTest {
   private void killAfter(long live, long counted) {
     Future<?> job = start();
     tap.allow(live);
-    await("the rows are counted", () -> job.isDone() || Counters.rowsCounted(emulator) == counted);
+    await("the rows are counted", () -> job.isDone() || Counters.rowsCounted(cluster) == counted);
     checkpoints.awaitNext();
     tap.crash();
     assertThrows(ExecutionException.class, job::get);
   }
 
   private List<String> runs() {
-    return emulator.selectRows("run_id from [" + Counters.LEDGER + "] group by run_id").stream()
+    return cluster.selectRows("run_id from [" + Counters.LEDGER + "] group by run_id").stream()
         .map(row -> (String) row.get("run_id"))
         .toList();
   }

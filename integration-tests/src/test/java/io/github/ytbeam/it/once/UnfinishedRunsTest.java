@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.once;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.both;
@@ -47,7 +48,7 @@ public class UnfinishedRunsTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(Counters.PATH, Counters.SCHEMA);
+    cluster.createTable(Counters.PATH, Counters.SCHEMA);
   }
 
   @Test
@@ -79,9 +80,9 @@ public class UnfinishedRunsTest extends SinkTest {
         counters.withMutationFn(n -> YtMutation.update(Map.of("id", -1, "rows", 1)));
     PCollection<YtCommit> first = numbers(ROWS).apply("Sibling", sibling).getCommits();
     numbers(ROWS).apply(Wait.on(first)).apply("Write", counters);
-    emulator.inject(YtFault.refuseRow(Counters.PATH, row -> row.get("id").equals(7L), 1741));
+    emulator().inject(YtFault.refuseRow(Counters.PATH, row -> row.get("id").equals(7L), 1741));
     String id = idIn(failure(), "in run ");
-    emulator.clearFaults();
+    emulator().clearFaults();
 
     pipeline = newPipeline();
     numbers(ROWS).apply("Sibling", sibling);
@@ -93,7 +94,7 @@ public class UnfinishedRunsTest extends SinkTest {
 
     assertEquals(
         List.of(Map.of("total", 2L * ROWS)),
-        emulator.selectRows("sum(rows) as total from [" + Counters.PATH + "] group by 1"));
+        cluster.selectRows("sum(rows) as total from [" + Counters.PATH + "] group by 1"));
   }
 
   @Test
@@ -106,13 +107,13 @@ public class UnfinishedRunsTest extends SinkTest {
     run();
     apply(otherKeys.withRunId("on purpose"));
     run();
-    Remedy.remove(emulator, failureOf(otherKeys));
+    Remedy.remove(cluster, failureOf(otherKeys));
     apply(otherKeys);
     run();
 
     assertEquals(
         List.of(Map.of("rows", 3L * ROWS)),
-        emulator.selectRows("rows from [" + Counters.PATH + "] where id = -1"));
+        cluster.selectRows("rows from [" + Counters.PATH + "] where id = -1"));
   }
 
   @Test
@@ -136,7 +137,7 @@ public class UnfinishedRunsTest extends SinkTest {
         failureOf(
             perElement
                 .withRunId("tuesday")
-                .to(n -> "//tmp/missing")
+                .to(n -> rooted("//tmp/missing"))
                 .withMaxRetryDuration(Duration.millis(100))),
         allOf(containsString("In run tuesday: "), containsString("read the schema of")));
   }
@@ -148,7 +149,10 @@ public class UnfinishedRunsTest extends SinkTest {
     remove(Counters.LEDGER);
 
     for (YtSortedTableIO.Write<Long> write :
-        List.of(counters, counters.withoutValidation(), counters.withLedgerTable("//tmp/other"))) {
+        List.of(
+            counters,
+            counters.withoutValidation(),
+            counters.withLedgerTable(rooted("//tmp/other")))) {
       assertThat(
           failureOf(write.withRunId("monday")),
           containsString("has lost the record of run monday"));
@@ -171,7 +175,7 @@ public class UnfinishedRunsTest extends SinkTest {
 
     assertThat(failure, containsString("has been replaced since it served " + Counters.PATH));
     assertCounted(1);
-    Remedy.remove(emulator, failure);
+    Remedy.remove(cluster, failure);
     apply(perElement.withRunId("tuesday"));
     run();
     assertCounted(2);
@@ -184,10 +188,10 @@ public class UnfinishedRunsTest extends SinkTest {
       apply(write);
       run();
       remove(Counters.PATH);
-      emulator.createTable(Counters.PATH, Counters.SCHEMA);
+      cluster.createTable(Counters.PATH, Counters.SCHEMA);
 
       assertThat(failureOf(write), containsString("wrote to an earlier table at " + Counters.PATH));
-      assertThat(emulator.readTable(Counters.PATH), empty());
+      assertThat(cluster.readTable(Counters.PATH), empty());
     }
   }
 
@@ -204,17 +208,17 @@ public class UnfinishedRunsTest extends SinkTest {
         counters.withMutationFn(
             n -> n % 100 == 7 ? YtMutation.delete(Map.of("id", 7)) : Counters.delta(n)));
     run();
-    assertThat(emulator.readTable(Counters.PATH), hasSize(99));
+    assertThat(cluster.readTable(Counters.PATH), hasSize(99));
   }
 
   /** Returns the run's id, which the failure names. */
   private String failHalfWay(YtSortedTableIO.Write<Long> write) {
-    long before = Counters.rowsCounted(emulator);
-    emulator.inject(YtFault.refuseRow(Counters.PATH, row -> true, 105).skip(3));
+    long before = Counters.rowsCounted(cluster);
+    emulator().inject(YtFault.refuseRow(Counters.PATH, row -> true, 105).skip(3));
     String id = idIn(failureOf(write.withMaxRetryDuration(Duration.millis(500))), "in run ");
-    emulator.clearFaults();
+    emulator().clearFaults();
     assertThat(
-        Counters.rowsCounted(emulator) - before, both(greaterThan(0L)).and(lessThan((long) ROWS)));
+        Counters.rowsCounted(cluster) - before, both(greaterThan(0L)).and(lessThan((long) ROWS)));
     return id;
   }
 
@@ -244,6 +248,6 @@ public class UnfinishedRunsTest extends SinkTest {
   }
 
   private void assertCounted(int times) {
-    Counters.assertExact(emulator, LongStream.range(0, (long) times * ROWS).map(n -> n % ROWS));
+    Counters.assertExact(cluster, LongStream.range(0, (long) times * ROWS).map(n -> n % ROWS));
   }
 }

@@ -114,7 +114,7 @@ public class JdbcTest extends ValuesTest {
   @Test
   public void aVarcharIsTextToTheOptionsThatNameAField() {
     createTable(TABLE, "id:int64 tiny:int64");
-    emulator.insertRows(TABLE, "{id=9007199254740993;tiny=1};{id=5;tiny=1}");
+    cluster.insertRows(TABLE, "{id=9007199254740993;tiny=1};{id=5;tiny=1}");
     SortedWriteProvider sink = new SortedWriteProvider();
 
     PCollectionRowTuple.of(
@@ -129,7 +129,7 @@ public class JdbcTest extends ValuesTest {
                     .withFieldValues(
                         Map.of(
                             "proxy",
-                            emulator.address(),
+                            emulator().address(),
                             "table_field",
                             "target",
                             "change_type_field",
@@ -137,7 +137,7 @@ public class JdbcTest extends ValuesTest {
                     .build()));
     run();
 
-    assertEquals(List.of(Map.of("id", 5L, "tiny", 1L)), emulator.readTable(TABLE));
+    assertEquals(List.of(Map.of("id", 5L, "tiny", 1L)), cluster.readTable(TABLE));
   }
 
   private void assertHoldsTheOrders() {

@@ -106,7 +106,7 @@ public class ProtobufTest extends ValuesTest {
   @Test
   public void anUnsignedKeyIsFoundByALookupAndRefusedByASignedColumn() {
     createTable(TABLE, "id:uint64 u32:int32");
-    emulator.insertRows(TABLE, "{id=18446744073709551615u;u32=7}");
+    cluster.insertRows(TABLE, "{id=18446744073709551615u;u32=7}");
     Collector<KV<EveryType, Row>> found =
         Collector.of(
             messages(FULL)

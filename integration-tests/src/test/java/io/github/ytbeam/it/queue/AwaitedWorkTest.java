@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.queue;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.junit.Assert.assertEquals;
@@ -155,7 +156,7 @@ public class AwaitedWorkTest extends ConsumerFixture {
                                     rows.apply(
                                             "Replace",
                                             archive()
-                                                .to("//tmp/other")
+                                                .to(rooted("//tmp/other"))
                                                 .withWriteMode(YtStaticTableIO.WriteMode.REPLACE))
                                         .getTables()
                                         .apply("Replaced", ToString.elements()))
@@ -170,7 +171,7 @@ public class AwaitedWorkTest extends ConsumerFixture {
             pipeline.apply(
                 consuming.advancingAfter(
                     rows -> {
-                      rows.apply("Forgotten", archive().to("//tmp/other"));
+                      rows.apply("Forgotten", archive().to(rooted("//tmp/other")));
                       return rows.apply(archive()).getTables();
                     })),
         "without waiting for [YtQueueRead/Work/Forgotten]");
@@ -193,7 +194,7 @@ public class AwaitedWorkTest extends ConsumerFixture {
 
     pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
     pipeline.apply(job.apply(copy.withMaxRetryDuration(Duration.standardSeconds(2))));
-    try (YtFault.Handle refused = emulator.inject(YtFault.refuseRow(COPY, row -> true, 105))) {
+    try (YtFault.Handle refused = emulator().inject(YtFault.refuseRow(COPY, row -> true, 105))) {
       failure();
       assertThat(refused.hits(), greaterThan(0));
     }

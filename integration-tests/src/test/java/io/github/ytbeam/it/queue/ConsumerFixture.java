@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.queue;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.junit.Assert.assertEquals;
 
 import io.github.ytbeam.DeliveryGuarantee;
@@ -19,13 +20,13 @@ import org.joda.time.Duration;
 
 /** A queue with a consumer, and two sinks for its rows. */
 abstract class ConsumerFixture extends QueueFixture {
-  static final String ARCHIVE = "//tmp/archive";
-  static final String COPY = "//tmp/copy";
+  static final String ARCHIVE = rooted("//tmp/archive");
+  static final String COPY = rooted("//tmp/copy");
 
   ConsumerFixture() {
     super(Mode.DIRECT_BATCH);
-    emulator.createConsumer(Events.CONSUMER, Events.PATH);
-    emulator.createQueue(COPY, Events.QUEUE_SCHEMA, 1);
+    cluster.createConsumer(Events.CONSUMER, Events.PATH);
+    cluster.createQueue(COPY, Events.QUEUE_SCHEMA, 1);
   }
 
   YtQueueWrite<Row> copy() {
@@ -55,6 +56,6 @@ abstract class ConsumerFixture extends QueueFixture {
   }
 
   List<Long> numbersIn(String table) {
-    return emulator.readTable(table).stream().map(row -> (Long) row.get("n")).sorted().toList();
+    return cluster.readTable(table).stream().map(row -> (Long) row.get("n")).sorted().toList();
   }
 }

@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.queue;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.containsString;
@@ -43,7 +44,7 @@ import org.junit.rules.TemporaryFolder;
  * A stream from a consumer is killed with rows in its sink's buffer, and another job follows it.
  */
 public class ConsumerRestoresTest extends QueueFixture {
-  private static final String TABLE = "//tmp/events";
+  private static final String TABLE = rooted("//tmp/events");
 
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
 
@@ -58,8 +59,8 @@ public class ConsumerRestoresTest extends QueueFixture {
 
   public ConsumerRestoresTest() {
     super(Mode.FLINK_STREAMING);
-    emulator.createConsumer(Events.CONSUMER, Events.PATH);
-    emulator.createTable(TABLE, "[{name=n;type=int64;sort_order=ascending};{name=user;type=utf8}]");
+    cluster.createConsumer(Events.CONSUMER, Events.PATH);
+    cluster.createTable(TABLE, "[{name=n;type=int64;sort_order=ascending};{name=user;type=utf8}]");
     add(0, 0, 100, /* secondsAfterT= */ 60);
   }
 
@@ -70,7 +71,7 @@ public class ConsumerRestoresTest extends QueueFixture {
     job = start();
     await("the consumer has advanced", () -> offsets().equals(Map.of(0, 100L)));
     kill();
-    assertThat(emulator.readTable(TABLE), empty());
+    assertThat(cluster.readTable(TABLE), empty());
 
     pipeline = newPipeline();
     pipeline.apply(stream);
@@ -84,11 +85,11 @@ public class ConsumerRestoresTest extends QueueFixture {
     pipeline.apply("Events", stream).apply("Write", prompt.withMaxRowsPerBatch(1));
     add(0, 100, 200);
     job = start();
-    await("the restored job writes all", () -> emulator.readTable(TABLE).size() == 200);
+    await("the restored job writes all", () -> cluster.readTable(TABLE).size() == 200);
     await("the consumer follows", () -> offsets().equals(Map.of(0, 200L)));
     kill();
 
-    Remedy.remove(emulator, refusal);
+    Remedy.remove(cluster, refusal);
     add(0, 200, 201);
     pipeline = Pipeline.create(Mode.DIRECT_BATCH.options());
     Events.assertRead(rowsOf(advancing(consuming)), 200, 201);
@@ -123,7 +124,7 @@ public class ConsumerRestoresTest extends QueueFixture {
       job = start();
       await("the consumer follows", () -> job.isDone() || offsets().equals(Map.of(0, end, 1, 1L)));
       kill();
-      assertThat(emulator.readTable(TABLE), hasSize((int) end));
+      assertThat(cluster.readTable(TABLE), hasSize((int) end));
       assertEquals(
           end == 100 ? 100 : 50, commits.values().stream().mapToLong(YtCommit::getWritten).sum());
       add(0, end, end + 50);
@@ -134,11 +135,11 @@ public class ConsumerRestoresTest extends QueueFixture {
   @Test
   public void aBacklogIsCopiedOnceAndTheConsumerFollowsAcrossARestore() throws Exception {
     add(0, 100, 30_000, /* secondsAfterT= */ 61);
-    emulator.createQueue("//tmp/copy", Events.QUEUE_SCHEMA, 1);
+    cluster.createQueue(rooted("//tmp/copy"), Events.QUEUE_SCHEMA, 1);
     YtQueueWrite<Row> copy =
         YtQueueIO.<Row>write()
             .withConnection(connection)
-            .to("//tmp/copy")
+            .to(rooted("//tmp/copy"))
             .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
             .withMaxBufferingDuration(Duration.millis(100));
 
@@ -151,7 +152,10 @@ public class ConsumerRestoresTest extends QueueFixture {
       kill();
       assertEquals(
           Events.numbers(0, end),
-          emulator.readTable("//tmp/copy").stream().map(row -> row.get("n")).sorted().toList());
+          cluster.readTable(rooted("//tmp/copy")).stream()
+              .map(row -> row.get("n"))
+              .sorted()
+              .toList());
       add(0, end, end + 100);
     }
   }
@@ -180,10 +184,10 @@ public class ConsumerRestoresTest extends QueueFixture {
   }
 
   private void kill() {
-    emulator.inject(YtFault.refuse(105, "Time to stop").on("get_tablet_infos"));
+    emulator().inject(YtFault.refuse(105, "Time to stop").on("get_tablet_infos"));
     assertThat(
         Throwables.getStackTraceAsString(assertThrows(ExecutionException.class, job::get)),
         containsString("Time to stop"));
-    emulator.clearFaults();
+    emulator().clearFaults();
   }
 }

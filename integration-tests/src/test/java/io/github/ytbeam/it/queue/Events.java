@@ -1,12 +1,13 @@
 package io.github.ytbeam.it.queue;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 import static org.junit.Assert.assertEquals;
 
 import com.google.common.collect.Ordering;
 import io.github.ytbeam.YtConnection;
-import io.github.ytbeam.emulator.YtEmulator;
+import io.github.ytbeam.it.harness.TestCluster;
 import io.github.ytbeam.queue.YtQueueIO;
 import io.github.ytbeam.queue.YtQueueRead;
 import java.util.ArrayList;
@@ -24,8 +25,8 @@ import org.joda.time.Duration;
 
 /** A queue of numbered events, each of whose values follow from its number. */
 final class Events {
-  static final String PATH = "//home/shop/events";
-  static final String CONSUMER = "//home/shop/consumer";
+  static final String PATH = rooted("//home/shop/events");
+  static final String CONSUMER = rooted("//home/shop/consumer");
   static final String QUEUE_SCHEMA =
       "[{name=n;type=int64;required=%true};{name=user;type=utf8};{name=\"$timestamp\";type=uint64}]";
   static final Schema SCHEMA =
@@ -75,9 +76,9 @@ final class Events {
         rows.stream().sorted(comparing(row -> row.getInt64("n"))).toList());
   }
 
-  static List<Long> stored(YtEmulator emulator) {
+  static List<Long> stored(TestCluster cluster) {
     List<Long> numbers = new ArrayList<>();
-    for (Map<String, Object> row : emulator.readTable(PATH)) {
+    for (Map<String, Object> row : cluster.readTable(PATH)) {
       long n = (Long) row.get("n");
       assertEquals(row(n).getString("user"), row.get("user"));
       numbers.add(n);

@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.queue;
 
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsInAnyOrder;
@@ -37,15 +38,15 @@ public class FiniteReadTest extends QueueFixture {
     PCollection<Row> rows = pipeline.apply(events.asFinite());
     Collector<Row> seen = Collector.of(rows);
 
-    YtFault.Handle held = emulator.inject(YtFault.hang().on("pull_queue").times(2));
+    YtFault.Handle held = emulator().inject(YtFault.hang().on("pull_queue").times(2));
     Future<PipelineResult> job = start();
     held.awaitHits(1, PATIENCE);
     add(0, 20_000, 20_010);
     add(1, 20_010, 20_020);
     List<YtFault.Handle> faults =
         List.of(
-            emulator.inject(YtFault.breakStream().on("pull_queue").skip(1).times(2)),
-            emulator.inject(YtFault.failInTrailers(105).on("pull_queue").skip(2).times(2)));
+            emulator().inject(YtFault.breakStream().on("pull_queue").skip(1).times(2)),
+            emulator().inject(YtFault.failInTrailers(105).on("pull_queue").skip(2).times(2)));
     held.close();
 
     assertEquals(12_500, counter(job.get(), "rows_read"));
@@ -113,16 +114,16 @@ public class FiniteReadTest extends QueueFixture {
   @Test
   public void aTimeOlderThanWhatIsLeftActsAsEarliest() {
     add(0, 0, 10, 0);
-    emulator.trimRows(Events.PATH, 0, 4);
+    cluster.trimRows(Events.PATH, 0, 4);
     Events.assertRead(readAll(events.startingAt("1")), 4, 10);
     Events.assertRead(readAll(events), 4, 10);
   }
 
   @Test
   public void mistakesAreRefusedAtLaunch() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
-    emulator.createQueue("//tmp/bare", "[{name=n;type=int64}]", 1);
-    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createQueue(rooted("//tmp/bare"), "[{name=n;type=int64}]", 1);
+    cluster.createConsumer(Events.CONSUMER, Events.PATH);
 
     assertRefusedAtLaunch(
         () -> pipeline.apply(events.from(Orders.PATH)), "is a sorted table, not a queue");
@@ -131,7 +132,8 @@ public class FiniteReadTest extends QueueFixture {
     assertRefusedAtLaunch(() -> pipeline.apply(advancing(events)), "needs withConsumer()");
     assertRefusedAtLaunch(
         () -> pipeline.apply(events.withRunId("a")), "withRunId() needs advancingAfter()");
-    assertRefusedAtLaunch(() -> pipeline.apply(events.from("//tmp/none")), "does not exist");
+    assertRefusedAtLaunch(
+        () -> pipeline.apply(events.from(rooted("//tmp/none"))), "does not exist");
     assertRefusedAtLaunch(
         () -> pipeline.apply(events.withConsumer(Orders.PATH)), "yt create queue_consumer");
     assertRefusedAtLaunch(
@@ -141,7 +143,7 @@ public class FiniteReadTest extends QueueFixture {
             pipeline.apply(
                 advancing(
                     consuming
-                        .from("//tmp/bare")
+                        .from(rooted("//tmp/bare"))
                         .startingAt(T)
                         .withPartitions(1, 2)
                         .withColumns("m"))),
@@ -163,7 +165,7 @@ public class FiniteReadTest extends QueueFixture {
     add(1, 600, 700, -1);
     add(3, 700, 750, -1);
     add(3, 750, 800, 2);
-    emulator.trimRows(Events.PATH, 3, 70);
+    cluster.trimRows(Events.PATH, 3, 70);
   }
 
   private void assertStartsAtT(long... more) {
@@ -174,7 +176,7 @@ public class FiniteReadTest extends QueueFixture {
   }
 
   private long requests(String command) {
-    return emulator.requests().stream()
+    return emulator().requests().stream()
         .filter(request -> request.command().equals(command))
         .count();
   }

@@ -45,8 +45,8 @@ public class FiniteRunsTest extends ConsumerFixture {
   public void aConsumerLetsEachRunGoOnFromTheLast() {
     add(0, 0, 10);
     add(1, 10, 30);
-    emulator.trimRows(Events.PATH, 0, 3);
-    YtFault.Handle lost = emulator.inject(YtFault.loseReply().times(1));
+    cluster.trimRows(Events.PATH, 0, 3);
+    YtFault.Handle lost = emulator().inject(YtFault.loseReply().times(1));
     Events.assertRead(consume(consuming), 3, 30);
     assertEquals(Map.of(0, 10L, 1, 20L, 2, 0L, 3, 0L), offsets());
     assertEquals(1, lost.hits());
@@ -70,12 +70,12 @@ public class FiniteRunsTest extends ConsumerFixture {
 
     pipeline = Pipeline.create(Mode.FLINK_BATCH.options());
     pipeline.apply(job.apply("first"));
-    emulator.inject(YtFault.refuseRow(COPY, row -> true, 105).skip(5).times(1));
+    emulator().inject(YtFault.refuseRow(COPY, row -> true, 105).skip(5).times(1));
     failure();
-    assertThat(emulator.readTable(COPY).size(), both(greaterThan(0)).and(lessThan(200)));
+    assertThat(cluster.readTable(COPY).size(), both(greaterThan(0)).and(lessThan(200)));
     assertEquals(Map.of(), offsets());
 
-    emulator.reshardTable(Events.PATH, 5);
+    cluster.reshardTable(Events.PATH, 5);
     add(0, 200, 210);
     add(4, 210, 220);
     for (String runId : List.of("first", "second")) {
@@ -91,7 +91,7 @@ public class FiniteRunsTest extends ConsumerFixture {
   public void aReshardDownBetweenRunsFailsTheNext() {
     add(3, 0, 10);
     consume(consuming);
-    emulator.reshardTable(Events.PATH, 2);
+    cluster.reshardTable(Events.PATH, 2);
     pipeline.apply(advancing(consuming));
     assertThat(failure(), containsString("has read tablet 3"));
   }
@@ -100,7 +100,7 @@ public class FiniteRunsTest extends ConsumerFixture {
   public void theEndsOfAFailedRunDoNotOutliveAReshardDown() {
     add(3, 0, 10);
     failWhileReading(consuming);
-    emulator.reshardTable(Events.PATH, 2);
+    cluster.reshardTable(Events.PATH, 2);
 
     Events.assertRead(consume(consuming), 0, 10);
     add(0, 10, 20);
@@ -116,13 +116,13 @@ public class FiniteRunsTest extends ConsumerFixture {
     options.setExecutionRetryDelay(100L);
     pipeline = Pipeline.create(options);
     pipeline.apply(archiving(archive()));
-    YtFault.Handle pull = emulator.inject(YtFault.hang().on("pull_queue").times(1));
+    YtFault.Handle pull = emulator().inject(YtFault.hang().on("pull_queue").times(1));
     Future<?> job = start();
     pull.awaitHits(1, PATIENCE);
     add(0, 100, 150);
     // The first commit is the table's.
     YtFault.Handle advance =
-        emulator.inject(YtFault.loseReply().on("commit_transaction").skip(1).times(1));
+        emulator().inject(YtFault.loseReply().on("commit_transaction").skip(1).times(1));
     pull.close();
     job.get();
 
@@ -138,10 +138,10 @@ public class FiniteRunsTest extends ConsumerFixture {
   @Test
   public void aRunThatCommittedItsTableButDidNotAdvanceIsFinishedByItsId() {
     add(0, 0, 100);
-    emulator.inject(YtFault.refuseRow(Events.CONSUMER, row -> true, 1).times(1));
+    emulator().inject(YtFault.refuseRow(Events.CONSUMER, row -> true, 1).times(1));
     pipeline.apply(archiving(archive().withRunId("monday")));
     assertThat(failure(), containsString("advance the consumer " + Events.CONSUMER));
-    assertEquals(100, emulator.readTable(ARCHIVE).size());
+    assertEquals(100, cluster.readTable(ARCHIVE).size());
     add(0, 100, 150);
 
     pipeline = newPipeline();
@@ -177,9 +177,9 @@ public class FiniteRunsTest extends ConsumerFixture {
     add(2, 20, 30);
     setOffset(0, 2);
     setOffset(1, 9);
-    emulator.trimRows(Events.PATH, 0, 6);
-    emulator.trimRows(Events.PATH, 1, 10);
-    emulator.trimRows(Events.PATH, 2, 1);
+    cluster.trimRows(Events.PATH, 0, 6);
+    cluster.trimRows(Events.PATH, 1, 10);
+    cluster.trimRows(Events.PATH, 2, 1);
 
     List<String> gaps = List.of("2 to 5", "9 to 9", "0 to 0");
     for (int tablet = 0; tablet < gaps.size(); tablet++) {
@@ -220,7 +220,7 @@ public class FiniteRunsTest extends ConsumerFixture {
   @Test
   public void noOtherRunStartsWhileANamedOneIsUnfinished() {
     add(0, 0, 100);
-    emulator.inject(YtFault.refuseRow(Events.CONSUMER, row -> true, 1).times(1));
+    emulator().inject(YtFault.refuseRow(Events.CONSUMER, row -> true, 1).times(1));
     pipeline.apply(archivingAs("monday"));
     failure();
 
@@ -244,9 +244,9 @@ public class FiniteRunsTest extends ConsumerFixture {
     assertFails(consuming.withRunId("monday"), "has not finished");
     Events.assertRead(consume(consuming.withPartitions(0, 1)), 0, 10);
 
-    emulator.reshardTable(Events.PATH, 2);
+    cluster.reshardTable(Events.PATH, 2);
     pipeline.apply(advancing(monday));
-    Remedy.remove(emulator, failure());
+    Remedy.remove(cluster, failure());
     pipeline = newPipeline();
     assertFails(monday.withRunId("tuesday"), "has not finished");
     assertFails(monday, "a reshard down of " + Events.PATH + " has renumbered its rows");
@@ -347,13 +347,13 @@ public class FiniteRunsTest extends ConsumerFixture {
     YtQueueRead monday = consuming.withRunId("monday").startingAtEarliest();
     consume(monday.withPartitions(0, 2));
     consume(monday.withPartitions(2, 4));
-    emulator.reshardTable(Events.PATH, 2);
+    cluster.reshardTable(Events.PATH, 2);
     pipeline.apply(advancing(monday.withPartitions(0, 2)));
-    Remedy.remove(emulator, failure());
+    Remedy.remove(cluster, failure());
     pipeline = newPipeline();
     Events.assertRead(consume(monday.withPartitions(0, 2)), 0, 10);
 
-    emulator.reshardTable(Events.PATH, 4);
+    cluster.reshardTable(Events.PATH, 4);
     setOffset(3, 0);
     assertFails(monday.withPartitions(2, 4), "has renumbered its rows. Go on with a new run id");
   }
@@ -373,7 +373,7 @@ public class FiniteRunsTest extends ConsumerFixture {
     YtStaticWrite<Row> replace = archive().withWriteMode(YtStaticTableIO.WriteMode.REPLACE);
     pipeline.apply(monday.advancingAfter(rows -> rows.apply(replace).getTables()));
     run();
-    emulator.trimRows(Events.PATH, 0, 6);
+    cluster.trimRows(Events.PATH, 0, 6);
 
     pipeline.apply(monday.advancingAfter(rows -> rows.apply(replace).getTables()));
     assertThat(failure(), containsString("The run monday has finished"));
@@ -384,7 +384,7 @@ public class FiniteRunsTest extends ConsumerFixture {
   public void anUnfinishedRunHoldsTheTabletThatAReshardDownGaveItsRows() {
     add(3, 0, 10);
     failWhileReading(consuming.withRunId("monday").withPartitions(2, 4));
-    emulator.reshardTable(Events.PATH, 2);
+    cluster.reshardTable(Events.PATH, 2);
 
     assertFails(consuming.withRunId("tuesday").withPartitions(0, 2), "has not finished");
     Events.assertRead(consume(consuming.withRunId("tuesday").withPartitions(0, 1)));
@@ -394,8 +394,8 @@ public class FiniteRunsTest extends ConsumerFixture {
   public void anUnnamedRunWhoseSinkHasCommittedIsNotReadAgainByTheNext() {
     add(0, 0, 10);
     pipeline.apply(archiving(archive()));
-    // Only the consumer's advance writes rows.
-    try (YtFault.Handle refused = emulator.inject(YtFault.refuse(1).on("insert_rows"))) {
+    try (YtFault.Handle refused =
+        emulator().inject(YtFault.refuse(1).on("advance_queue_consumer"))) {
       failure();
     }
 
@@ -447,8 +447,8 @@ public class FiniteRunsTest extends ConsumerFixture {
 
   @Test
   public void aConsumerKeepsTheRunsOfTwoQueuesApart() {
-    emulator.createConsumer(Events.CONSUMER, COPY);
-    emulator.insertRows(COPY, Events.yson(0, 100, 130));
+    cluster.createConsumer(Events.CONSUMER, COPY);
+    cluster.insertRows(COPY, Events.yson(0, 100, 130));
     add(0, 0, 10);
     YtQueueRead monday = consuming.withRunId("monday");
 
@@ -463,7 +463,7 @@ public class FiniteRunsTest extends ConsumerFixture {
     add(0, 20, 25, -5);
     add(0, 25, 30, 5);
     failWhileReading(consuming.startingAt(T));
-    emulator.trimRows(Events.PATH, 0, 14);
+    cluster.trimRows(Events.PATH, 0, 14);
 
     pipeline.apply(advancing(consuming));
     assertThat(failure(), containsString("Rows 10 to 13 of tablet 0"));

@@ -24,35 +24,36 @@ abstract class QueueFixture extends SinkTest {
 
   QueueFixture(Mode mode) {
     super(mode);
-    emulator.createQueue(Events.PATH, Events.QUEUE_SCHEMA, 4);
+    cluster.createQueue(Events.PATH, Events.QUEUE_SCHEMA, 4);
   }
 
   void add(int tablet, long from, long to) {
-    emulator.insertRows(Events.PATH, Events.yson(tablet, from, to));
+    cluster.insertRows(Events.PATH, Events.yson(tablet, from, to));
   }
 
   void add(int tablet, long from, long to, long secondsAfterT) {
-    emulator.insertRows(
-        Events.PATH,
-        Events.yson(tablet, from, to),
-        java.time.Instant.ofEpochMilli(T.getMillis()).plusSeconds(secondsAfterT));
+    emulator()
+        .insertRows(
+            Events.PATH,
+            Events.yson(tablet, from, to),
+            java.time.Instant.ofEpochMilli(T.getMillis()).plusSeconds(secondsAfterT));
   }
 
   void orderByCommit() {
-    emulator.execute("remove", "{path=\"" + Events.PATH + "\"}");
-    emulator.execute(
+    cluster.execute("remove", "{path=\"" + Events.PATH + "\"}");
+    cluster.execute(
         "create",
         "{type=table;path=\"%s\";attributes={dynamic=%%true;tablet_count=4;commit_ordering=strong;schema=%s}}"
             .formatted(Events.PATH, Events.QUEUE_SCHEMA));
-    emulator.execute("mount_table", "{path=\"" + Events.PATH + "\"}");
+    cluster.execute("mount_table", "{path=\"" + Events.PATH + "\"}");
   }
 
   Map<Integer, Long> offsets() {
-    return emulator.consumerOffsets(Events.CONSUMER, Events.PATH);
+    return cluster.consumerOffsets(Events.CONSUMER, Events.PATH);
   }
 
   void setOffset(int tablet, long offset) {
-    emulator.execute(
+    cluster.execute(
         "advance_queue_consumer",
         "{consumer_path=\"%s\";queue_path=\"%s\";partition_index=%d;new_offset=%d}"
             .formatted(Events.CONSUMER, Events.PATH, tablet, offset));

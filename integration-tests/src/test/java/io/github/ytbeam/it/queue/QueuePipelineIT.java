@@ -2,6 +2,7 @@ package io.github.ytbeam.it.queue;
 
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.junit.Assert.assertEquals;
@@ -33,8 +34,8 @@ public class QueuePipelineIT extends QueueFixture {
   private static final int EVENTS = 200_000;
   private static final int STEP = EVENTS / 5;
   private static final int KEYS = 1000;
-  private static final String SUMS = "//home/shop/sums";
-  private static final String COPY = "//home/shop/copy";
+  private static final String SUMS = rooted("//home/shop/sums");
+  private static final String COPY = rooted("//home/shop/copy");
 
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
 
@@ -52,17 +53,18 @@ public class QueuePipelineIT extends QueueFixture {
 
   @Test
   public void everyEventCountsOnceAndTheConsumerEndsAtTheEnd() throws IOException {
-    emulator.createConsumer(Events.CONSUMER, Events.PATH);
-    emulator.createQueue(COPY, Events.QUEUE_SCHEMA, 3);
-    emulator.createTable(
+    cluster.createConsumer(Events.CONSUMER, Events.PATH);
+    cluster.createQueue(COPY, Events.QUEUE_SCHEMA, 3);
+    cluster.createTable(
         SUMS,
         "[{name=id;type=int64;sort_order=ascending};{name=rows;type=int64;aggregate=sum};{name=squares;type=int64;aggregate=sum}]");
-    YtFault.Handle lostCommits = emulator.inject(YtFault.loseReply().withProbability(0.05, 1));
+    YtFault.Handle lostCommits = emulator().inject(YtFault.loseReply().withProbability(0.05, 1));
     YtFault.Handle lostReads =
-        emulator.inject(
-            YtFault.loseReply()
-                .on("pull_queue", "advance_queue_consumer")
-                .withProbability(0.15, 2));
+        emulator()
+            .inject(
+                YtFault.loseReply()
+                    .on("pull_queue", "advance_queue_consumer")
+                    .withProbability(0.15, 2));
 
     try (FlinkCluster flink = new FlinkCluster(folder.newFolder().toPath())) {
       flink.addTaskManager();
@@ -73,7 +75,7 @@ public class QueuePipelineIT extends QueueFixture {
 
       // While rows are being read, while commits go unanswered, and while some land late.
       killAt(flink, YtFault.hangAfterApplying().on("pull_queue").skip(3).times(1), 4);
-      emulator.reshardTable(Events.PATH, 5);
+      cluster.reshardTable(Events.PATH, 5);
       killAt(flink, YtFault.hangAfterApplying().times(1), 5);
       killAt(flink, YtFault.hang().times(1), 5);
       addStep(5);
@@ -90,13 +92,13 @@ public class QueuePipelineIT extends QueueFixture {
           (sum, one) -> List.of((Long) sum.get(0) + 1, (Long) sum.get(1) + (Long) one.get(1)));
     }
     Map<Object, List<Object>> stored = new TreeMap<>();
-    emulator
+    cluster
         .readTable(SUMS)
         .forEach(row -> stored.put(row.get("id"), List.of(row.get("rows"), row.get("squares"))));
     assertEquals(expected, stored);
     assertEquals(
         Events.numbers(0, EVENTS),
-        emulator.readTable(COPY).stream().map(row -> (Long) row.get("n")).sorted().toList());
+        cluster.readTable(COPY).stream().map(row -> (Long) row.get("n")).sorted().toList());
     assertEquals(ends, offsets());
     assertThat(Math.min(lostCommits.hits(), lostReads.hits()), greaterThan(3));
   }
@@ -129,7 +131,7 @@ public class QueuePipelineIT extends QueueFixture {
 
   private void killAt(FlinkCluster flink, YtFault moment, int tablets) throws IOException {
     int restores = flink.restores();
-    try (YtFault.Handle fault = emulator.inject(moment)) {
+    try (YtFault.Handle fault = emulator().inject(moment)) {
       addStep(tablets);
       fault.awaitHits(1, PATIENCE);
       flink.replaceTaskManager();
@@ -151,12 +153,12 @@ public class QueuePipelineIT extends QueueFixture {
     await(
         added + " events are counted",
         () ->
-            emulator.readTable(SUMS).stream().mapToLong(row -> (Long) row.get("rows")).sum()
+            cluster.readTable(SUMS).stream().mapToLong(row -> (Long) row.get("rows")).sum()
                 >= added);
     await(
         "they are copied",
         () ->
-            emulator.selectRows("sum(1) as n from [" + COPY + "] group by 1").stream()
+            cluster.selectRows("sum(1) as n from [" + COPY + "] group by 1").stream()
                 .anyMatch(row -> (Long) row.get("n") >= added));
   }
 }

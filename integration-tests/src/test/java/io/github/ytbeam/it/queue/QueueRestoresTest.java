@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.queue;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
@@ -31,7 +32,7 @@ import org.junit.rules.TemporaryFolder;
 
 /** A Flink job is built anew with other settings, and restored. */
 public class QueueRestoresTest extends QueueFixture {
-  private static final String OTHER = "//home/shop/other";
+  private static final String OTHER = rooted("//home/shop/other");
 
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
 
@@ -50,12 +51,12 @@ public class QueueRestoresTest extends QueueFixture {
 
   @Test
   public void aChangedTimeIsIgnoredByARestoreAndHonouredByAFreshStart() throws Exception {
-    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    cluster.createConsumer(Events.CONSUMER, Events.PATH);
     add(0, 0, 10, -100);
     add(0, 10, 20, 0);
     readUntil(events.startingAt(T), 10, 20);
 
-    emulator.reshardTable(Events.PATH, 5);
+    cluster.reshardTable(Events.PATH, 5);
     add(4, 20, 30, -100);
     add(4, 30, 40, 0);
     add(0, 40, 50, -100);
@@ -75,16 +76,17 @@ public class QueueRestoresTest extends QueueFixture {
     readUntil(events, 0, 20);
 
     add(0, 20, 30);
-    emulator.createQueue(OTHER, Events.QUEUE_SCHEMA, 2);
-    emulator.insertRows(
-        OTHER, Events.yson(0, 100, 105), java.time.Instant.EPOCH.plusSeconds(1_000_000_000));
-    emulator.insertRows(OTHER, Events.yson(0, 105, 110));
+    cluster.createQueue(OTHER, Events.QUEUE_SCHEMA, 2);
+    emulator()
+        .insertRows(
+            OTHER, Events.yson(0, 100, 105), java.time.Instant.EPOCH.plusSeconds(1_000_000_000));
+    cluster.insertRows(OTHER, Events.yson(0, 105, 110));
     Collector<Row> seen = launch(events.from(OTHER).startingAt(T));
     awaitRead(seen, 105, 110);
     // Tablet 3 meets a partition that is left over, and tablet 5 gets a new one.
     checkpoints.awaitNext();
-    emulator.reshardTable(OTHER, 6);
-    emulator.insertRows(OTHER, Events.yson(3, 110, 120) + ";" + Events.yson(5, 120, 130));
+    cluster.reshardTable(OTHER, 6);
+    cluster.insertRows(OTHER, Events.yson(3, 110, 120) + ";" + Events.yson(5, 120, 130));
     stopAfter(seen, 105, 130);
 
     readUntil(events, 0, 30);
@@ -98,14 +100,14 @@ public class QueueRestoresTest extends QueueFixture {
     add(0, 10, 20);
     readUntil(
         events.withConnection(
-            YtConnection.to(emulator.address().replace("127.0.0.1", "localhost"))),
+            YtConnection.to(emulator().address().replace("127.0.0.1", "localhost"))),
         10,
         20);
   }
 
   @Test
   public void aConsumerWaitsForACheckpoint() throws Exception {
-    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    cluster.createConsumer(Events.CONSUMER, Events.PATH);
     add(0, 0, 10);
     pipeline = Pipeline.create(Checkpoints.never(mode.flinkOptions()));
     Collector<Row> seen =
@@ -126,8 +128,8 @@ public class QueueRestoresTest extends QueueFixture {
     add(0, 0, 10);
     add(3, 10, 20);
     readUntil(events, 0, 20);
-    emulator.reshardTable(Events.PATH, 1);
-    emulator.reshardTable(Events.PATH, 5);
+    cluster.reshardTable(Events.PATH, 1);
+    cluster.reshardTable(Events.PATH, 5);
     add(3, 20, 50);
 
     Collector<Row> seen = launch(events);
@@ -172,10 +174,10 @@ public class QueueRestoresTest extends QueueFixture {
   }
 
   private void stop() {
-    emulator.inject(YtFault.refuse(105, "Time to stop").on("get_tablet_infos"));
+    emulator().inject(YtFault.refuse(105, "Time to stop").on("get_tablet_infos"));
     assertThat(
         Throwables.getStackTraceAsString(assertThrows(ExecutionException.class, job::get)),
         containsString("Time to stop"));
-    emulator.clearFaults();
+    emulator().clearFaults();
   }
 }

@@ -45,13 +45,13 @@ public class QueueWriteTest extends QueueFixture {
 
   @Test
   public void aKeyPicksItsTabletAsTheServersOwnHashWould() {
-    emulator.reshardTable(Events.PATH, 5);
+    cluster.reshardTable(Events.PATH, 5);
     Events.of(numbers(ROWS)).apply(append.withRoutingKey("user"));
     run();
 
-    assertEquals(Events.numbers(0, ROWS), Events.stored(emulator));
+    assertEquals(Events.numbers(0, ROWS), Events.stored(cluster));
     List<Map<String, Object>> rows =
-        emulator.selectRows(
+        cluster.selectRows(
             "[$tablet_index] as actual, int64(farm_hash(user) % 5u) as expected from ["
                 + Events.PATH
                 + "]");
@@ -65,23 +65,23 @@ public class QueueWriteTest extends QueueFixture {
     // connection and all lose their replies with it, and the latency would make them overlap.
     List<Long> oneUser = LongStream.range(0, 10).mapToObj(i -> 100 * i).toList();
     YtQueueWrite<Row> rowByRow = append.withRoutingKey("user").withMaxRowsPerBatch(1);
-    emulator.setCommitLatency(java.time.Duration.ofMillis(50));
-    emulator.inject(YtFault.loseReply().times(1));
+    emulator().setCommitLatency(java.time.Duration.ofMillis(50));
+    emulator().inject(YtFault.loseReply().times(1));
     Events.of(pipeline.apply(Create.of(oneUser))).apply(rowByRow);
     run();
-    assertEquals(11, Events.stored(emulator).size());
-    assertEquals(oneUser, Events.stored(emulator).stream().distinct().toList());
+    assertEquals(11, Events.stored(cluster).size());
+    assertEquals(oneUser, Events.stored(cluster).stream().distinct().toList());
 
-    emulator.inject(YtFault.refuse(1703).times(1));
+    emulator().inject(YtFault.refuse(1703).times(1));
     Events.of(pipeline.apply(Create.of(oneUser)))
         .apply(rowByRow.withDeliveryGuarantee(DeliveryGuarantee.NONE));
     assertEquals(1, counter(run(), "rows_lost"));
-    assertEquals(20, Events.stored(emulator).size());
+    assertEquals(20, Events.stored(cluster).size());
   }
 
   @Test
   public void equalRowsAreAllKeptAndBadOnesGoToTheHandler() {
-    emulator.inject(YtFault.refuseRow(Events.PATH, row -> row.get("n").equals(3L), 307));
+    emulator().inject(YtFault.refuseRow(Events.PATH, row -> row.get("n").equals(3L), 307));
     Schema loose =
         Schema.builder().addNullableInt64Field("n").addNullableStringField("user").build();
     Collector<BadRecord> bad = new Collector<>();
@@ -99,7 +99,7 @@ public class QueueWriteTest extends QueueFixture {
     handler.close();
     run();
 
-    assertEquals(List.of(1L, 1L, 1L, 2L), Events.stored(emulator));
+    assertEquals(List.of(1L, 1L, 1L, 2L), Events.stored(cluster));
     assertEquals(2, bad.values().size());
     assertEquals(4, commits.values().stream().mapToLong(YtQueueCommit::getWritten).sum());
     assertEquals(2, commits.values().stream().mapToLong(YtQueueCommit::getRejected).sum());
@@ -117,7 +117,7 @@ public class QueueWriteTest extends QueueFixture {
 
   @Test
   public void mistakesAreRefusedAtLaunch() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
     assertRefusedAtLaunch(
         () -> Orders.of(numbers(1)).apply(append.to(Orders.PATH)),
         "is a sorted table, not a queue");
@@ -134,15 +134,15 @@ public class QueueWriteTest extends QueueFixture {
   /** Allows no retry, so that each of these faults is a crash. */
   private void crashWhileCommitting(Mode runner, YtQueueWrite<Row> write) throws Exception {
     pipeline = Pipeline.create(runner.restartingFlinkOptions());
-    CommitFaults faults = new CommitFaults(emulator, /* firstDrop= */ 15);
+    CommitFaults faults = new CommitFaults(emulator(), /* firstDrop= */ 15);
     Events.of(runner.numbers(pipeline, ROWS))
         .apply(
             write
                 .withMaxRetryDuration(Duration.ZERO)
                 .withConnection(connection.withRequestTimeout(Duration.standardSeconds(2))));
 
-    faults.awaitEnd(start(), PATIENCE, () -> emulator.reshardTable(Events.PATH, 5));
+    faults.awaitEnd(start(), PATIENCE, () -> cluster.reshardTable(Events.PATH, 5));
 
-    assertEquals(Events.numbers(0, ROWS), Events.stored(emulator));
+    assertEquals(Events.numbers(0, ROWS), Events.stored(cluster));
   }
 }

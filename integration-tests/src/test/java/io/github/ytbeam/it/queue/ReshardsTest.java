@@ -24,7 +24,7 @@ public class ReshardsTest extends QueueFixture {
 
   public ReshardsTest() {
     super(Mode.DIRECT_BATCH);
-    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    cluster.createConsumer(Events.CONSUMER, Events.PATH);
     add(0, 0, 10);
     add(3, 10, 20);
   }
@@ -34,13 +34,13 @@ public class ReshardsTest extends QueueFixture {
     Events.assertRead(rowsOf(advancing(consuming)), 0, 20);
     reshardDownAndUpTo(4);
     // Trimming takes away the only row that could tell.
-    emulator.trimRows(Events.PATH, 3, 10);
+    cluster.trimRows(Events.PATH, 3, 10);
 
     String failure = failureOfAFiniteRead();
     assertThat(failure, containsString(RENUMBERED));
 
     setOffset(0, 20);
-    Remedy.remove(emulator, failure);
+    Remedy.remove(cluster, failure);
     Events.assertRead(rowsOf(advancing(consuming)), 30, 50);
   }
 
@@ -54,7 +54,7 @@ public class ReshardsTest extends QueueFixture {
 
   @Test
   public void alsoIfItsLastTabletWasEmpty() {
-    emulator.reshardTable(Events.PATH, 6);
+    cluster.reshardTable(Events.PATH, 6);
     Events.assertRead(rowsOf(advancing(consuming)), 0, 20);
     reshardDownAndUpTo(7);
 
@@ -63,7 +63,7 @@ public class ReshardsTest extends QueueFixture {
 
   @Test
   public void alsoIfItsLastTabletHadBeenTrimmedAway() {
-    emulator.trimRows(Events.PATH, 3, 10);
+    cluster.trimRows(Events.PATH, 3, 10);
     Events.assertRead(rowsOf(advancing(consuming)), 0, 10);
     reshardDownAndUpTo(5);
 
@@ -72,9 +72,9 @@ public class ReshardsTest extends QueueFixture {
 
   @Test
   public void theRangeOfAFailedFirstRunEndsWithItsNumbering() {
-    emulator.trimRows(Events.PATH, 3, 10);
-    // Only the consumer's advance writes rows.
-    try (YtFault.Handle refused = emulator.inject(YtFault.refuse(1).on("insert_rows"))) {
+    cluster.trimRows(Events.PATH, 3, 10);
+    try (YtFault.Handle refused =
+        emulator().inject(YtFault.refuse(1).on("advance_queue_consumer"))) {
       pipeline.apply(advancing(consuming.withMaxRetryDuration(Duration.ZERO)));
       failure();
     }
@@ -88,7 +88,7 @@ public class ReshardsTest extends QueueFixture {
   public void alsoIfTheQueueIsReplacedByALongerOne() {
     Events.assertRead(rowsOf(advancing(consuming)), 0, 20);
     remove(Events.PATH);
-    emulator.createQueue(Events.PATH, Events.QUEUE_SCHEMA, 4);
+    cluster.createQueue(Events.PATH, Events.QUEUE_SCHEMA, 4);
     add(0, 100, 120);
     add(3, 120, 140);
 
@@ -98,8 +98,8 @@ public class ReshardsTest extends QueueFixture {
   @Test
   public void aReshardUpOrANewColumnIsNoRenumbering() {
     Events.assertRead(rowsOf(advancing(consuming)), 0, 20);
-    emulator.reshardTable(Events.PATH, 6);
-    emulator.alterTable(
+    cluster.reshardTable(Events.PATH, 6);
+    cluster.alterTable(
         Events.PATH, Events.QUEUE_SCHEMA.replace("}]", "};{name=extra;type=int64}]"));
     add(3, 20, 25);
     add(5, 25, 30);
@@ -110,13 +110,14 @@ public class ReshardsTest extends QueueFixture {
   /** The job looks at the queue's description too seldom to notice. */
   @Test
   public void aRunningJobFailsBeforeItEmitsARowAgain() {
+    needsEmulator();
     pipeline = Pipeline.create(Mode.FLINK_STREAMING.options());
     Collector<Row> seen =
         Collector.of(pipeline.apply(events.withTabletRefreshPeriod(Duration.standardHours(1))));
     Future<?> job = start();
     awaitRead(seen, 0, 20);
 
-    try (YtFault.Handle outage = emulator.inject(YtFault.refuse(105).on("get_tablet_infos"))) {
+    try (YtFault.Handle outage = emulator().inject(YtFault.refuse(105).on("get_tablet_infos"))) {
       outage.awaitHits(4, PATIENCE);
       reshardDownAndUpTo(5);
     }
@@ -128,8 +129,8 @@ public class ReshardsTest extends QueueFixture {
   }
 
   private void reshardDownAndUpTo(int tablets) {
-    emulator.reshardTable(Events.PATH, 1);
-    emulator.reshardTable(Events.PATH, tablets);
+    cluster.reshardTable(Events.PATH, 1);
+    cluster.reshardTable(Events.PATH, tablets);
     add(3, 20, 50);
   }
 

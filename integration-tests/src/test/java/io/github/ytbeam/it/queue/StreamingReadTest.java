@@ -2,6 +2,7 @@ package io.github.ytbeam.it.queue;
 
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
@@ -51,7 +52,7 @@ public class StreamingReadTest extends QueueFixture {
     job = pipeline.run();
     awaitRead(seen, 10, 20);
 
-    emulator.reshardTable(Events.PATH, 5);
+    cluster.reshardTable(Events.PATH, 5);
     add(4, 20, 30, -1);
     add(4, 30, 40);
     add(2, 40, 50);
@@ -60,16 +61,17 @@ public class StreamingReadTest extends QueueFixture {
 
   @Test
   public void latestSkipsWhatIsThereButNothingOfANewTablet() {
-    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    needsEmulator();
+    cluster.createConsumer(Events.CONSUMER, Events.PATH);
     add(0, 0, 10);
     Collector<Row> seen =
         Collector.of(pipeline.apply(events.withConsumer(Events.CONSUMER).startingAtLatest()));
     job = pipeline.run();
     await("the read has its place", () -> offsets().equals(Map.of(0, 10L)));
 
-    try (YtFault.Handle blind = emulator.inject(YtFault.refuse(105).on("get"))) {
+    try (YtFault.Handle blind = emulator().inject(YtFault.refuse(105).on("get"))) {
       blind.awaitHits(1, PATIENCE);
-      emulator.reshardTable(Events.PATH, 5);
+      cluster.reshardTable(Events.PATH, 5);
       add(4, 10, 20);
       add(0, 20, 30);
     }
@@ -79,12 +81,12 @@ public class StreamingReadTest extends QueueFixture {
 
   @Test
   public void aConsumerIsNeverMovedBack() {
-    emulator.createConsumer(Events.CONSUMER, Events.PATH);
+    cluster.createConsumer(Events.CONSUMER, Events.PATH);
     add(0, 0, 10);
     pipeline.apply(events.withConsumer(Events.CONSUMER));
 
     try (YtFault.Handle held =
-        emulator.inject(YtFault.hang().on("advance_queue_consumer").times(1))) {
+        emulator().inject(YtFault.hang().on("advance_queue_consumer").times(1))) {
       job = pipeline.run();
       held.awaitHits(1, PATIENCE);
       setOffset(0, 17);
@@ -114,13 +116,13 @@ public class StreamingReadTest extends QueueFixture {
 
   @Test
   public void aQueueWithoutTimestampsGoesByTheClock() {
-    emulator.createQueue("//tmp/bare", "[{name=n;type=int64}]", 2);
-    emulator.insertRows("//tmp/bare", "{n=1}");
+    cluster.createQueue(rooted("//tmp/bare"), "[{name=n;type=int64}]", 2);
+    cluster.insertRows(rooted("//tmp/bare"), "{n=1}");
     Instant start = Instant.now();
     Collector<Long> counts =
         Collector.of(
             pipeline
-                .apply(events.from("//tmp/bare"))
+                .apply(events.from(rooted("//tmp/bare")))
                 .apply(Window.into(FixedWindows.of(Duration.millis(100))))
                 .apply(Combine.globally(Count.<Row>combineFn()).withoutDefaults()));
     job = pipeline.run();
@@ -132,7 +134,7 @@ public class StreamingReadTest extends QueueFixture {
   @Test
   public void theBacklogShowsInAMetric() {
     add(2, 0, 50_000);
-    emulator.inject(YtFault.hang().on("pull_queue").skip(5));
+    emulator().inject(YtFault.hang().on("pull_queue").skip(5));
     pipeline.apply(events);
     job = pipeline.run();
 
@@ -150,7 +152,7 @@ public class StreamingReadTest extends QueueFixture {
     add(3, 10, 20);
     Collector<Row> seen =
         Collector.of(pipeline.apply(events.withTabletRefreshPeriod(Duration.standardHours(1))));
-    assertFailsAfter(seen, () -> emulator.reshardTable(Events.PATH, 3), "from 4 tablets down to 3");
+    assertFailsAfter(seen, () -> cluster.reshardTable(Events.PATH, 3), "from 4 tablets down to 3");
   }
 
   @Test
@@ -169,6 +171,7 @@ public class StreamingReadTest extends QueueFixture {
 
   @Test
   public void aGapFailsTheJob() {
+    needsEmulator();
     add(0, 0, 20);
     assertFailsAfter(
         Collector.of(pipeline.apply(events)), this::addAndTrimUnseen, "Rows 20 to 24 of tablet 0");
@@ -176,6 +179,7 @@ public class StreamingReadTest extends QueueFixture {
 
   @Test
   public void unlessGapsAreAllowed() {
+    needsEmulator();
     add(0, 0, 20);
     Collector<Row> seen = Collector.of(pipeline.apply(events.allowingGaps()));
     job = pipeline.run();
@@ -187,10 +191,10 @@ public class StreamingReadTest extends QueueFixture {
   }
 
   private void addAndTrimUnseen() {
-    try (YtFault.Handle outage = emulator.inject(YtFault.refuse(105).on("pull_queue"))) {
+    try (YtFault.Handle outage = emulator().inject(YtFault.refuse(105).on("pull_queue"))) {
       add(0, 20, 30);
       outage.awaitHits(1, PATIENCE);
-      emulator.trimRows(Events.PATH, 0, 25);
+      cluster.trimRows(Events.PATH, 0, 25);
     }
   }
 

@@ -2,6 +2,7 @@ package io.github.ytbeam.it.read;
 
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
@@ -39,7 +40,7 @@ import org.junit.Test;
 
 /** Keys, batches, the cache and failures of a lookup. */
 public class LookupOptionsTest extends SinkTest {
-  private static final String TABLE = "//tmp/names";
+  private static final String TABLE = rooted("//tmp/names");
   private static final Schema VISIT =
       Schema.builder().addNullableInt64Field("user").addNullableStringField("site").build();
 
@@ -49,10 +50,10 @@ public class LookupOptionsTest extends SinkTest {
 
   @Before
   public void fillTable() {
-    emulator.createTable(
+    cluster.createTable(
         TABLE,
         "[{name=id;type_v3=int8;sort_order=ascending};{name=site;type=utf8;sort_order=ascending};{name=name;type=utf8}]");
-    emulator.insertRows(TABLE, "{id=1;site=a;name=Ann};{id=1;site=#;name=Anywhere};{id=2;site=a}");
+    cluster.insertRows(TABLE, "{id=1;site=a;name=Ann};{id=1;site=#;name=Anywhere};{id=2;site=a}");
   }
 
   @Test
@@ -122,7 +123,7 @@ public class LookupOptionsTest extends SinkTest {
 
   @Test
   public void severalBatchesAreUnderWayAtOnceButNoMoreThanAllowed() throws Exception {
-    YtFault.Handle held = emulator.inject(YtFault.hang().on("lookup_rows"));
+    YtFault.Handle held = emulator().inject(YtFault.hang().on("lookup_rows"));
     Collector<KV<Integer, Row>> found =
         Collector.of(
             inOneBundle(100).apply(byNumber().withMaxKeysPerBatch(10).withMaxRequestsInFlight(3)));
@@ -156,7 +157,7 @@ public class LookupOptionsTest extends SinkTest {
     run();
     assertEquals(4 + 20, lookups());
 
-    emulator.setReadLatency(java.time.Duration.ofMillis(5));
+    emulator().setReadLatency(java.time.Duration.ofMillis(5));
     inOneBundle(20).apply(oneByOne.withCache(100, Duration.millis(1)));
     run();
     assertEquals(4 + 20 + 20, lookups());
@@ -164,7 +165,7 @@ public class LookupOptionsTest extends SinkTest {
 
   @Test
   public void anOutageThatLastsFailsTheJobAndIsNoMiss() {
-    emulator.inject(YtFault.refuse(105).on("lookup_rows"));
+    emulator().inject(YtFault.refuse(105).on("lookup_rows"));
     Collector<KV<Integer, Row>> found =
         Collector.of(inOneBundle(5).apply(byNumber().withMaxRetryDuration(Duration.millis(50))));
 
@@ -222,7 +223,7 @@ public class LookupOptionsTest extends SinkTest {
   }
 
   private long lookups() {
-    return emulator.requests().stream()
+    return emulator().requests().stream()
         .filter(sent -> sent.command().equals("lookup_rows"))
         .count();
   }

@@ -59,15 +59,15 @@ public class LookupTest extends SinkTest {
 
   @Before
   public void fillTable() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
-    Orders.insert(emulator, Orders.PATH, LongStream.range(0, ROWS).filter(id -> id % 2 == 0));
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
+    Orders.insert(cluster, Orders.PATH, LongStream.range(0, ROWS).filter(id -> id % 2 == 0));
   }
 
   @Test
   public void eachElementKeepsItsWindowsAndTimeThroughAnOutage() {
     List<YtFault.Handle> faults =
         Stream.of(YtFault.failInTrailers(105), YtFault.loseReply(), YtFault.refuse(1702))
-            .map(fault -> emulator.inject(fault.on("lookup_rows").times(2)))
+            .map(fault -> emulator().inject(fault.on("lookup_rows").times(2)))
             .toList();
     PCollection<Long> ids =
         mode.isStreaming()

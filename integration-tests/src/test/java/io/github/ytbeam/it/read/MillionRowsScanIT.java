@@ -23,6 +23,7 @@ import io.github.ytbeam.it.harness.Matrix;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Orders;
 import io.github.ytbeam.it.harness.Subprocess;
+import io.github.ytbeam.it.harness.TestCluster;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import java.io.File;
@@ -93,7 +94,7 @@ public class MillionRowsScanIT {
   @Test
   public void givesExactlyTheSnapshotDuringWritesAReshardAndFaults() throws Exception {
     emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 16);
-    Orders.insert(emulator, Orders.PATH, LongStream.range(0, ROWS));
+    Orders.insert(TestCluster.of(emulator), Orders.PATH, LongStream.range(0, ROWS));
     List<YtFault> kinds =
         List.of(
             YtFault.refuse(1701),

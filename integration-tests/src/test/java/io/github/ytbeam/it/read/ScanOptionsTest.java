@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.read;
 
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
@@ -32,7 +33,7 @@ import org.junit.function.ThrowingRunnable;
 
 /** What a scan selects, and what it refuses. */
 public class ScanOptionsTest extends SinkTest {
-  private static final String BY_ID = "//tmp/by_id";
+  private static final String BY_ID = rooted("//tmp/by_id");
   private static final String BY_ID_SCHEMA =
       "[{name=id;type=int64;sort_order=ascending};{name=customer;type=string};{name=total;type=double}]";
 
@@ -42,11 +43,11 @@ public class ScanOptionsTest extends SinkTest {
 
   @Before
   public void fillTables() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
-    emulator.createTable(BY_ID, BY_ID_SCHEMA);
-    emulator.reshardTable(BY_ID, "[[];[50];[100];[150]]");
-    Orders.insert(emulator, Orders.PATH, LongStream.range(0, 200));
-    Orders.insert(emulator, BY_ID, LongStream.range(0, 200));
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
+    cluster.createTable(BY_ID, BY_ID_SCHEMA);
+    cluster.reshardTable(BY_ID, "[[];[50];[100];[150]]");
+    Orders.insert(cluster, Orders.PATH, LongStream.range(0, 200));
+    Orders.insert(cluster, BY_ID, LongStream.range(0, 200));
   }
 
   @Test
@@ -95,8 +96,8 @@ public class ScanOptionsTest extends SinkTest {
   @Test
   public void aUsersTimestampShowsThePastUntilItExpires() {
     long before =
-        YsonParser.parse(emulator.execute("generate_timestamp", "{}")).get("timestamp").asLong();
-    Orders.insert(emulator, BY_ID, LongStream.range(200, 300));
+        YsonParser.parse(cluster.execute("generate_timestamp", "{}")).get("timestamp").asLong();
+    Orders.insert(cluster, BY_ID, LongStream.range(200, 300));
 
     assertReads(orders(BY_ID).withTimestamp(before), LongStream.range(0, 200));
     assertReads(
@@ -104,7 +105,7 @@ public class ScanOptionsTest extends SinkTest {
         LongStream.empty());
 
     pipeline.apply(orders(BY_ID).withTimestamp(before));
-    emulator.expireVersions(BY_ID);
+    emulator().expireVersions(BY_ID);
     assertThat(failure(), containsString("within the table's min_data_ttl"));
     assertRefused(
         orders(BY_ID).withTimestamp(before), "no longer keeps its rows as of timestamp " + before);
@@ -119,27 +120,27 @@ public class ScanOptionsTest extends SinkTest {
   @Test
   public void aServersLimitIsAnErrorThatSaysSo() {
     pipeline.apply(orders(BY_ID));
-    emulator.inject(YtFault.refuse(1710).on("select_rows"));
+    emulator().inject(YtFault.refuse(1710).on("select_rows"));
 
     assertThat(failure(), containsString("its result would be incomplete"));
   }
 
   @Test
   public void aPredicateThatFewRowsPassIsAppliedInStretches() {
-    emulator.reshardTable(BY_ID, "[[]]");
-    Orders.insert(emulator, BY_ID, LongStream.range(200, 100_100));
+    cluster.reshardTable(BY_ID, "[[]]");
+    Orders.insert(cluster, BY_ID, LongStream.range(200, 100_100));
     Collector<Row> rows =
         Collector.of(
             pipeline.apply(
                 orders(BY_ID)
                     .withPredicate("id in {ids}", Map.of("ids", List.of(7, 99_999, 100_000)))));
-    emulator.inject(YtFault.refuse(1709).on("select_rows").times(1));
+    emulator().inject(YtFault.refuse(1709).on("select_rows").times(1));
     run();
 
     Orders.assertRead(rows.values(), LongStream.of(7, 99_999, 100_000));
     assertEquals(
         2,
-        emulator.requests().stream()
+        emulator().requests().stream()
             .filter(sent -> sent.parameters().contains(" offset "))
             .count());
   }
@@ -147,11 +148,11 @@ public class ScanOptionsTest extends SinkTest {
   @Test
   public void aTableThatIsReplacedDuringTheScanIsAnError() {
     pipeline.apply(orders(BY_ID));
-    YtFault.Handle held = emulator.inject(YtFault.hang().on("select_rows"));
+    YtFault.Handle held = emulator().inject(YtFault.hang().on("select_rows"));
     Future<PipelineResult> job = start();
     held.awaitHits(1, PATIENCE);
-    emulator.execute("remove", "{path=\"" + BY_ID + "\"}");
-    emulator.createTable(BY_ID, BY_ID_SCHEMA);
+    cluster.execute("remove", "{path=\"" + BY_ID + "\"}");
+    cluster.createTable(BY_ID, BY_ID_SCHEMA);
     held.close();
 
     assertThat(
@@ -162,10 +163,10 @@ public class ScanOptionsTest extends SinkTest {
   @Test
   public void pagesOfLargeRowsStaySmall() {
     for (int id = 0; id < 40; id++) {
-      emulator.insertRows(BY_ID, "{id=" + id + ";customer=" + "x".repeat(1 << 20) + "}");
+      cluster.insertRows(BY_ID, "{id=" + id + ";customer=" + "x".repeat(1 << 20) + "}");
     }
     pipeline.apply(orders(BY_ID).withKeyRange(List.of(), List.of(40)));
-    int before = emulator.requests().size();
+    int before = emulator().requests().size();
 
     assertEquals(40, counter(run(), "rows_read"));
     // Each thread that the runner moves the range to begins with a page of 10.
@@ -174,11 +175,11 @@ public class ScanOptionsTest extends SinkTest {
 
   @Test
   public void aPageThatFailsIsAskedForSmaller() {
-    emulator.reshardTable(BY_ID, "[[]]");
+    cluster.reshardTable(BY_ID, "[[]]");
     YtSortedRead read = orders(BY_ID).withBackoffDuration(Duration.millis(10));
     Collector<Row> rows = Collector.of(pipeline.apply(read));
-    emulator.inject(YtFault.refuse(3).on("select_rows").skip(1).times(2));
-    int before = emulator.requests().size();
+    emulator().inject(YtFault.refuse(3).on("select_rows").skip(1).times(2));
+    int before = emulator().requests().size();
     run();
 
     Orders.assertRead(rows.values(), LongStream.range(0, 200));
@@ -187,24 +188,25 @@ public class ScanOptionsTest extends SinkTest {
 
   @Test
   public void aReplicatedTableIsReadFromItsSyncReplica() {
-    emulator.createReplicatedTable("//tmp/replicated", BY_ID_SCHEMA);
-    emulator.addReplica(
-        "//tmp/replicated",
-        emulator,
-        "{cluster_name=here;replica_path=\"//tmp/replica\";mode=sync;enabled=%true}");
-    Orders.insert(emulator, "//tmp/replicated", LongStream.range(0, 30));
+    emulator().createReplicatedTable(rooted("//tmp/replicated"), BY_ID_SCHEMA);
+    emulator()
+        .addReplica(
+            rooted("//tmp/replicated"),
+            emulator(),
+            rooted("{cluster_name=here;replica_path=\"//tmp/replica\";mode=sync;enabled=%true}"));
+    Orders.insert(cluster, rooted("//tmp/replicated"), LongStream.range(0, 30));
 
-    assertReads(orders("//tmp/replicated"), LongStream.range(0, 30));
+    assertReads(orders(rooted("//tmp/replicated")), LongStream.range(0, 30));
   }
 
   @Test
   public void mistakesAreRefusedWhileThePipelineIsBuilt() {
-    emulator.createTable(
-        "//tmp/odd", "[{name=k;type=any;sort_order=ascending};{name=at;type=tz_date}]");
+    cluster.createTable(
+        rooted("//tmp/odd"), "[{name=k;type=any;sort_order=ascending};{name=at;type=tz_date}]");
 
-    assertRefused(read("//tmp/none"), "Cannot read //tmp/none", "does not exist");
+    assertRefused(read(rooted("//tmp/none")), rooted("Cannot read //tmp/none"), "does not exist");
     assertRefused(
-        read("//tmp/odd"),
+        read(rooted("//tmp/odd")),
         "\"k\" is of type optional<yson>",
         "tz_date is not supported; leave it out");
     assertRefused(
@@ -226,7 +228,7 @@ public class ScanOptionsTest extends SinkTest {
         "without computed columns is [id]");
     assertRefused(read(BY_ID).withoutValidation(), "needs withSchema()");
     assertRefused(YtSortedTableIO.read(), "from()");
-    emulator.execute("unmount_table", "{path=\"" + BY_ID + "\"}");
+    cluster.execute("unmount_table", "{path=\"" + BY_ID + "\"}");
     assertRefused(read(BY_ID), "unmounted");
   }
 
@@ -249,7 +251,7 @@ public class ScanOptionsTest extends SinkTest {
   }
 
   private List<String> pageLimitsSince(int request) {
-    return emulator.requests().stream()
+    return emulator().requests().stream()
         .skip(request)
         .filter(sent -> sent.command().equals("select_rows"))
         .map(sent -> sent.parameters().replaceAll("(?s).* limit (\\d+).*", "$1"))

@@ -49,27 +49,27 @@ public class ScanTest extends SinkTest {
 
   @Before
   public void fillTable() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
-    Orders.insert(emulator, Orders.PATH, LongStream.range(0, ROWS));
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
+    Orders.insert(cluster, Orders.PATH, LongStream.range(0, ROWS));
   }
 
   @Test
   public void givesTheSnapshotThroughWritesAReshardAndFaults() throws Exception {
     Collector<Row> rows = Collector.of(pipeline.apply(read()));
-    YtFault.Handle held = emulator.inject(YtFault.hang().on("select_rows").skip(2));
+    YtFault.Handle held = emulator().inject(YtFault.hang().on("select_rows").skip(2));
     List<YtFault.Handle> faults =
         Stream.of(YtFault.failInTrailers(105), YtFault.loseReply(), YtFault.refuse(1701))
-            .map(fault -> emulator.inject(fault.on("select_rows").skip(1).times(2)))
+            .map(fault -> emulator().inject(fault.on("select_rows").skip(1).times(2)))
             .toList();
 
     Future<PipelineResult> job = start();
     held.awaitHits(1, PATIENCE);
-    emulator.insertRows(
+    cluster.insertRows(
         Orders.PATH,
         LongStream.range(0, 2 * ROWS)
             .mapToObj(id -> "{id=" + id + ";customer=new}")
             .collect(joining(";")));
-    emulator.reshardTable(Orders.PATH, 7);
+    cluster.reshardTable(Orders.PATH, 7);
     held.close();
 
     assertEquals(ROWS, counter(job.get(), "rows_read"));
@@ -93,7 +93,8 @@ public class ScanTest extends SinkTest {
         seen.values().stream().sorted().toList());
     assertEquals(
         LongStream.range(0, ROWS).boxed().toList(), ids.values().stream().sorted().toList());
-    List<String> requests = emulator.requests().stream().map(YtRequestRecord::parameters).toList();
+    List<String> requests =
+        emulator().requests().stream().map(YtRequestRecord::parameters).toList();
     assertThat(requests, hasItem(containsString("`total`")));
     assertThat(requests, not(hasItem(containsString("`customer`"))));
   }

@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.read;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
@@ -55,7 +56,7 @@ import org.junit.rules.TemporaryFolder;
 /** Cycles, joins and restores of a service log. */
 public class ServiceLogTest extends SinkTest {
   private static final int ROWS = 900;
-  private static final String OTHER = "//home/shop/refunds";
+  private static final String OTHER = rooted("//home/shop/refunds");
 
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
 
@@ -74,15 +75,15 @@ public class ServiceLogTest extends SinkTest {
   @Before
   public void fillTable() {
     checkpoints = new Checkpoints(folder);
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
-    Orders.insert(emulator, Orders.PATH, LongStream.range(0, ROWS));
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
+    Orders.insert(cluster, Orders.PATH, LongStream.range(0, ROWS));
   }
 
   @Test
   public void aFiniteJoinGivesEachKeyOfAnyTableOnce() {
-    emulator.createTable(OTHER, Orders.TABLE_SCHEMA.replace("type=double", "type_v3=double"), 3);
-    Orders.insert(emulator, OTHER, LongStream.range(0, 2 * ROWS).filter(id -> id % 3 == 0));
-    emulator.insertRows(Orders.PATH, "{id=-1;total=#}");
+    cluster.createTable(OTHER, Orders.TABLE_SCHEMA.replace("type=double", "type_v3=double"), 3);
+    Orders.insert(cluster, OTHER, LongStream.range(0, 2 * ROWS).filter(id -> id % 3 == 0));
+    cluster.insertRows(Orders.PATH, "{id=-1;total=#}");
     Set<List<Object>> expected =
         Sets.<List<Object>>newHashSet(List.of(Arrays.<Object>asList(-1L, true, null, false, null)));
     LongStream.range(0, 2 * ROWS)
@@ -109,7 +110,7 @@ public class ServiceLogTest extends SinkTest {
                   .withPartitions(3)
                   .asFinite());
       Collector<Row> seen = Collector.of(rows);
-      emulator.inject(YtFault.failInTrailers(105).skip(2).times(3));
+      emulator().inject(YtFault.failInTrailers(105).skip(2).times(3));
       run();
 
       assertEquals(PCollection.IsBounded.BOUNDED, rows.isBounded());
@@ -131,13 +132,13 @@ public class ServiceLogTest extends SinkTest {
             rows.apply(Window.into(FixedWindows.of(Duration.millis(500))))
                 .apply(Combine.globally(Count.<Row>combineFn()).withoutDefaults()));
     List<Object> idsInOrder =
-        emulator.readTable(Orders.PATH).stream().map(row -> row.get("id")).toList();
+        cluster.readTable(Orders.PATH).stream().map(row -> row.get("id")).toList();
 
     Instant start = Instant.now();
     PipelineResult job = pipeline.run();
     try {
       await("a cycle has passed", () -> seen.values().size() >= ROWS);
-      emulator.insertRows(Orders.PATH, "{id=0;customer=changed}");
+      cluster.insertRows(Orders.PATH, "{id=0;customer=changed}");
       await(
           "the change shows",
           () ->
@@ -178,7 +179,7 @@ public class ServiceLogTest extends SinkTest {
     run();
 
     assertEquals(
-        emulator.readTable(Orders.PATH).stream().map(row -> row.get("id")).toList(),
+        cluster.readTable(Orders.PATH).stream().map(row -> row.get("id")).toList(),
         seen.values().stream().map(row -> row.getValue().getInt64("id")).toList());
     assertThat(
         seen.values().get(ROWS - 1).getTimestamp().getMillis() - start.getMillis(),
@@ -187,6 +188,7 @@ public class ServiceLogTest extends SinkTest {
 
   @Test
   public void aJobThatIsBuiltAnewGoesOnWithinItsCycle() throws Exception {
+    needsEmulator();
     Collector<Row> before =
         build(orders.withCycleTime(Duration.standardSeconds(30)).withPartitions(3));
     Future<?> first = start();
@@ -203,7 +205,7 @@ public class ServiceLogTest extends SinkTest {
     stop(second);
 
     // Each partition is read in order, so its rows must go on where they were, and then repeat.
-    List<Map<String, Object>> table = emulator.readTable(Orders.PATH);
+    List<Map<String, Object>> table = cluster.readTable(Orders.PATH);
     for (int partition = 0; partition < 3; partition++) {
       int wanted = partition;
       List<Object> ids =
@@ -234,8 +236,9 @@ public class ServiceLogTest extends SinkTest {
 
   @Test
   public void aJobThatIsRestoredWithAnotherTableBeginsItsCycleAfresh() throws Exception {
-    emulator.createTable(OTHER, Orders.TABLE_SCHEMA, 4);
-    Orders.insert(emulator, OTHER, LongStream.range(ROWS, 2 * ROWS));
+    needsEmulator();
+    cluster.createTable(OTHER, Orders.TABLE_SCHEMA, 4);
+    Orders.insert(cluster, OTHER, LongStream.range(ROWS, 2 * ROWS));
     YtServiceLog slow = orders.withCycleTime(Duration.standardSeconds(30)).withPartitions(1);
 
     int jobs = 0;
@@ -252,14 +255,14 @@ public class ServiceLogTest extends SinkTest {
 
       List<Long> ids = seen.values().stream().map(row -> row.getInt64("id")).toList();
       assertEquals(
-          emulator.readTable(table).stream().map(row -> row.get("id")).limit(ids.size()).toList(),
+          cluster.readTable(table).stream().map(row -> row.get("id")).limit(ids.size()).toList(),
           ids);
     }
   }
 
   @Test
   public void tablesThatCannotBeALogAreRefused() {
-    emulator.createTable(
+    cluster.createTable(
         OTHER, "[{name=id;type=int64;sort_order=ascending};{name=total;type=double}]");
 
     assertRefusedAtLaunch(() -> pipeline.apply(log.from(OTHER)), "must be an evenly spread uint64");
@@ -277,9 +280,9 @@ public class ServiceLogTest extends SinkTest {
   }
 
   private void stop(Future<?> job) {
-    emulator.inject(YtFault.refuse(105).on("select_rows"));
+    emulator().inject(YtFault.refuse(105).on("select_rows"));
     assertThrows(ExecutionException.class, job::get);
-    emulator.clearFaults();
+    emulator().clearFaults();
   }
 
   private static Set<Long> idsOf(Collector<Row> rows) {

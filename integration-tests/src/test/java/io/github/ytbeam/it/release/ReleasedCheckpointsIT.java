@@ -12,6 +12,7 @@ import io.github.ytbeam.it.harness.Checkpoints;
 import io.github.ytbeam.it.harness.Counters;
 import io.github.ytbeam.it.harness.FileGate;
 import io.github.ytbeam.it.harness.Subprocess;
+import io.github.ytbeam.it.harness.TestCluster;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -54,20 +55,22 @@ public class ReleasedCheckpointsIT extends ReleaseFixture {
       YtFault.Handle publishing = emulator.inject(YtFault.refuse(105).on("concatenate"));
       gate.allowUpTo(1500);
       released.await("a period is sealed", () -> publishing.hits() > 0);
-      long counted = Counters.rowsCounted(emulator);
+      long counted = Counters.rowsCounted(TestCluster.of(emulator));
       int appended = idsIn(Jobs.QUEUE).size();
       first.forEach(YtFault.Handle::close);
       released.await(
           "the ledgers are ahead of the checkpoint",
-          () -> Counters.rowsCounted(emulator) > counted && idsIn(Jobs.QUEUE).size() > appended);
+          () ->
+              Counters.rowsCounted(TestCluster.of(emulator)) > counted
+                  && idsIn(Jobs.QUEUE).size() > appended);
     }
     assertThat("Some rows are only buffered", idsIn(Jobs.ITEMS).size(), lessThan(1500));
 
-    long counted = Counters.rowsCounted(emulator);
+    long counted = Counters.rowsCounted(TestCluster.of(emulator));
     try (Subprocess restored = restore(sinks(gate, checkpoints.latest()))) {
       restored.await(
           "it commits while the stream is open",
-          () -> exported() == 1500 && Counters.rowsCounted(emulator) > counted);
+          () -> exported() == 1500 && Counters.rowsCounted(TestCluster.of(emulator)) > counted);
       gate.allowUpTo(Jobs.ROWS + Jobs.STEP);
       restored.awaitSuccess(PATIENCE);
     }
@@ -185,7 +188,7 @@ public class ReleasedCheckpointsIT extends ReleaseFixture {
   }
 
   private void assertSinksExact() {
-    Counters.assertExact(emulator, Jobs.ROWS);
+    Counters.assertExact(TestCluster.of(emulator), Jobs.ROWS);
     assertItems(Jobs.ITEMS);
     assertItems(Jobs.QUEUE);
     assertItems(tablesIn(Jobs.EXPORTS));

@@ -13,6 +13,7 @@ import com.google.common.base.Throwables;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Counters;
 import io.github.ytbeam.it.harness.Subprocess;
+import io.github.ytbeam.it.harness.TestCluster;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.Test;
@@ -23,12 +24,12 @@ public class ReleasedRunsIT extends ReleaseFixture {
   public void aFailedSumIsFinishedByItsId() throws Exception {
     emulator.createTable(Jobs.SUMS, Counters.SCHEMA, 4);
     failOnTheRelease(halfWayThrough(Jobs.SUMS), job("sum", "monday"));
-    assertPartial(Counters.rowsCounted(emulator));
+    assertPartial(Counters.rowsCounted(TestCluster.of(emulator)));
     emulator.reshardTable(Jobs.SUMS, 7);
 
     Jobs.run(job("sum", "monday"));
 
-    Counters.assertExact(emulator, Jobs.ROWS);
+    Counters.assertExact(TestCluster.of(emulator), Jobs.ROWS);
   }
 
   @Test

@@ -66,12 +66,12 @@ public class StaticKillsIT extends StaticTest {
                 .to(TABLE)
                 .withWriteMode(YtStaticTableIO.WriteMode.APPEND)
                 .withMaxBytesPerChunk(200_000));
-    YtFault.Handle linked = emulator.inject(YtFault.hangAfterApplying().on("concatenate"));
+    YtFault.Handle linked = emulator().inject(YtFault.hangAfterApplying().on("concatenate"));
     Future<?> job = start();
 
     // Inside the transaction, and then after a commit that goes unanswered.
     killAt(linked);
-    YtFault.Handle committed = emulator.inject(YtFault.hangAfterApplying().on(COMMIT).times(1));
+    YtFault.Handle committed = emulator().inject(YtFault.hangAfterApplying().on(COMMIT).times(1));
     assertEquals(range(30_000, 30_010), storedIds(TABLE));
     linked.close();
     killAt(committed);
@@ -79,7 +79,7 @@ public class StaticKillsIT extends StaticTest {
     job.get();
 
     assertEquals(range(0, 30_010), sorted(storedIds(TABLE)));
-    assertEquals(List.of("items", "source"), emulator.list(FOLDER));
+    assertEquals(List.of("items", "source"), cluster.list(FOLDER));
   }
 
   @Test
@@ -94,17 +94,17 @@ public class StaticKillsIT extends StaticTest {
     awaitRows(30_000);
 
     // With rows in a temporary table that no checkpoint knows.
-    try (YtFault.Handle staged = emulator.inject(YtFault.hangAfterApplying().on("write_table"))) {
+    try (YtFault.Handle staged = emulator().inject(YtFault.hangAfterApplying().on("write_table"))) {
       createItems(SOURCE + "/b", 30_000, 31_000);
       killAt(staged);
     }
     awaitRows(31_000);
 
     // With a table of rows whose commit lands only once the successor has met its lock.
-    YtFault.Handle linked = emulator.inject(YtFault.hangAfterApplying().on("concatenate"));
+    YtFault.Handle linked = emulator().inject(YtFault.hangAfterApplying().on("concatenate"));
     createItems(SOURCE + "/c", 31_000, 32_000);
     linked.awaitHits(1, PATIENCE);
-    try (YtFault.Handle late = emulator.inject(YtFault.hang().on(COMMIT).times(1))) {
+    try (YtFault.Handle late = emulator().inject(YtFault.hang().on(COMMIT).times(1))) {
       linked.close();
       int restores = flink.restores();
       killAt(late);
@@ -114,14 +114,14 @@ public class StaticKillsIT extends StaticTest {
     }
     awaitRows(32_000);
 
-    emulator.setReadLatency(java.time.Duration.ofMillis(500));
+    emulator().setReadLatency(java.time.Duration.ofMillis(500));
     long reads = requests("read_table");
     createItems(SOURCE + "/d", 32_000, 200_000);
     await("the last table is being read", () -> requests("read_table") > reads);
     flink.stop(/* drain= */ true);
 
     assertEquals(range(0, 200_000), sorted(idsIn(tables())));
-    assertEquals(List.of("sequence", "source"), emulator.list(FOLDER));
+    assertEquals(List.of("sequence", "source"), cluster.list(FOLDER));
   }
 
   private void killAt(YtFault.Handle moment) throws IOException {
@@ -130,7 +130,7 @@ public class StaticKillsIT extends StaticTest {
   }
 
   private long locksOnTheDirectory() {
-    return emulator.requests().stream()
+    return emulator().requests().stream()
         .filter(each -> each.command().equals("lock") && each.parameters().contains(DIRECTORY))
         .count();
   }

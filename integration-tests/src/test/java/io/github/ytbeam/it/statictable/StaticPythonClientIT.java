@@ -68,7 +68,7 @@ public class StaticPythonClientIT extends StaticTest {
   }
 
   private List<String> python(String command, String path, String input) throws Exception {
-    String port = String.valueOf(URI.create(emulator.address()).getPort());
+    String port = String.valueOf(URI.create(emulator().address()).getPort());
     return OfficialClient.runScript(
         "static_tables.py", folder.getRoot().toPath(), input, command, port, path);
   }

@@ -5,7 +5,6 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
-import static org.hamcrest.Matchers.hasItem;
 import static org.hamcrest.Matchers.hasItems;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
@@ -13,7 +12,6 @@ import static org.junit.Assert.assertThrows;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.github.ytbeam.emulator.YtFault;
-import io.github.ytbeam.emulator.YtRequestRecord;
 import io.github.ytbeam.it.harness.Collector;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.statictable.YtStaticRead;
@@ -43,9 +41,9 @@ public class StaticReadTest extends StaticTest {
     createItems(TABLE, 0, 700);
     createItems(OTHER, 700, 1000);
     createItems(FOLDER + "/empty", 0, 0);
-    YtFault.Handle broken = emulator.inject(YtFault.breakStream().times(2));
-    YtFault.Handle failed = emulator.inject(YtFault.failInTrailers(1).times(2));
-    emulator.inject(YtFault.loseReply().on("lock", "ping_transaction").withProbability(0.4, 1));
+    YtFault.Handle broken = emulator().inject(YtFault.breakStream().times(2));
+    YtFault.Handle failed = emulator().inject(YtFault.failInTrailers(1).times(2));
+    emulator().inject(YtFault.loseReply().on("lock", "ping_transaction").withProbability(0.4, 1));
     Collector<Row> rows =
         Collector.of(pipeline.apply(read().from(TABLE, OTHER, FOLDER + "/empty")));
 
@@ -53,7 +51,7 @@ public class StaticReadTest extends StaticTest {
 
     assertEquals(range(0, 1000), idsOf(rows));
     assertEquals(List.of(2, 2), List.of(broken.hits(), failed.hits()));
-    assertEquals(0, emulator.openMasterTransactions());
+    assertEquals(0, emulator().openMasterTransactions());
     assertEquals(1000, counter(result, "rows_read"));
     assertThat(
         Lineage.query(result.metrics(), Lineage.Type.SOURCE),
@@ -61,25 +59,25 @@ public class StaticReadTest extends StaticTest {
   }
 
   @Test
-  public void flinkReadsALongTableInSplitsAndPages() {
-    createItems(TABLE, 0, 90_000);
+  public void flinkReadsEachSplitOfALongTableInOneRequest() {
+    createItems(TABLE, 0, 130_000);
     for (Mode flink : List.of(Mode.FLINK_BATCH, Mode.FLINK_STREAMING)) {
       pipeline = Pipeline.create(flink.options());
-      long pagesBefore = requests("read_table");
+      long requestsBefore = requests("read_table");
       Collector<Row> rows = Collector.of(pipeline.apply(read().from(TABLE)));
       run();
 
-      assertEquals(range(0, 90_000), idsOf(rows));
-      assertEquals(5, requests("read_table") - pagesBefore);
-      assertEquals(0, emulator.openMasterTransactions());
+      assertEquals(range(0, 130_000), idsOf(rows));
+      assertEquals(2, requests("read_table") - requestsBefore);
+      assertEquals(0, emulator().openMasterTransactions());
     }
   }
 
   @Test
-  public void aPageShrinksWhereRowsAreLargerThanTheAverage() {
+  public void rowsFarLargerThanTheAverageComeWhole() {
     String large = "x".repeat(3 << 20);
     createItems(TABLE, 0, 0);
-    range(0, 3).forEach(id -> emulator.insertRows(TABLE, "{id=" + id + ";name=" + large + "}"));
+    range(0, 3).forEach(id -> cluster.insertRows(TABLE, "{id=" + id + ";name=" + large + "}"));
     insertItems(TABLE, 3, 1000);
     Collector<Row> rows = Collector.of(pipeline.apply(read().from(TABLE)));
     run();
@@ -87,9 +85,6 @@ public class StaticReadTest extends StaticTest {
     assertEquals(range(0, 1000), sorted(Lists.transform(rows.values(), row -> row.getInt64("id"))));
     assertEquals(
         3, rows.values().stream().filter(row -> large.equals(row.getString("name"))).count());
-    assertThat(
-        emulator.requests().stream().map(YtRequestRecord::parameters).toList(),
-        hasItem(containsString("\"upper_limit\"={\"row_index\"=1}")));
   }
 
   @Test
@@ -100,7 +95,7 @@ public class StaticReadTest extends StaticTest {
 
     onceLocked(
             () -> {
-              emulator.execute(
+              cluster.execute(
                   "concatenate",
                   "{source_paths=[\"%s\"];destination_path=\"%s\"}".formatted(OTHER, TABLE));
               remove(OTHER);
@@ -115,11 +110,11 @@ public class StaticReadTest extends StaticTest {
     createItems(TABLE, 0, 50);
     Collector<Row> rows = Collector.of(pipeline.apply(read().from(TABLE)));
 
-    onceLocked(emulator::expireMasterTransactions).get();
+    onceLocked(emulator()::expireMasterTransactions).get();
 
     assertEquals(range(0, 50), idsOf(rows));
     assertEquals(2, requests("lock"));
-    assertEquals(0, emulator.openMasterTransactions());
+    assertEquals(0, emulator().openMasterTransactions());
   }
 
   @Test
@@ -141,7 +136,7 @@ public class StaticReadTest extends StaticTest {
           Future<?> job =
               onceLocked(
                   () -> {
-                    emulator.expireMasterTransactions();
+                    emulator().expireMasterTransactions();
                     change.run();
                   });
 
@@ -153,11 +148,11 @@ public class StaticReadTest extends StaticTest {
 
   @Test
   public void columnsAndRangesNarrowEachTable() {
-    emulator.createStaticTable(
+    cluster.createStaticTable(
         TABLE,
         "[{name=a;type=uint8;sort_order=ascending};{name=b;type=utf8;sort_order=descending};"
             + "{name=id;type=int64}]");
-    emulator.insertRows(
+    cluster.insertRows(
         TABLE,
         "{b=z;id=0};{a=1u;b=y;id=1};{a=1u;b=x;id=2};{a=1u;b=x;id=3};{a=2u;b=y;id=4};"
             + "{a=2u;b=x;id=5};{a=4u;b=x;id=6}");
@@ -182,12 +177,12 @@ public class StaticReadTest extends StaticTest {
                 sorted(
                     Lists.transform(
                         rows.values(), row -> (Long) Iterables.getOnlyElement(row.getValues())))));
-    assertEquals(0, emulator.openMasterTransactions());
+    assertEquals(0, emulator().openMasterTransactions());
   }
 
   @Test
   public void aTableWithoutASchemaIsReadInTheTypesGiven() {
-    emulator.execute("create", "{type=table;path=\"%s\";recursive=%%true}".formatted(TABLE));
+    cluster.execute("create", "{type=table;path=\"%s\";recursive=%%true}".formatted(TABLE));
     insertItems(TABLE, 0, 3);
     assertRefusedAtLaunch(
         () -> pipeline.apply(read().from(TABLE)), "declares no columns", "withSchema()");
@@ -200,7 +195,7 @@ public class StaticReadTest extends StaticTest {
         read().from(TABLE).withSchema(Schema.builder().addDateTimeField("id").build()),
         "optional<yson> cannot be read as DATETIME");
 
-    emulator.insertRows(TABLE, "{id=1.5}");
+    cluster.insertRows(TABLE, "{id=1.5}");
     pipeline.apply(read().from(TABLE).withSchema(ITEM));
     assertThat(failure(), containsString("Column \"id\""));
   }
@@ -208,8 +203,8 @@ public class StaticReadTest extends StaticTest {
   @Test
   public void mistakesAreRefusedAtLaunch() {
     createItems(TABLE, 0, 1);
-    emulator.createStaticTable(OTHER, "[{name=id;type_v3=int64};{name=extra;type=utf8}]");
-    emulator.createQueue(FOLDER + "/queue", COLUMNS, 1);
+    cluster.createStaticTable(OTHER, "[{name=id;type_v3=int64};{name=extra;type=utf8}]");
+    cluster.createQueue(FOLDER + "/queue", COLUMNS, 1);
 
     assertRefused(read(), "either from() or fromDirectory()");
     assertRefused(read().from(TABLE, TABLE), "named twice");
@@ -242,7 +237,7 @@ public class StaticReadTest extends StaticTest {
 
   /** Starts the job, and acts when it has locked its tables but read no row. */
   private Future<?> onceLocked(Runnable action) {
-    try (YtFault.Handle held = emulator.inject(YtFault.hang().on("read_table"))) {
+    try (YtFault.Handle held = emulator().inject(YtFault.hang().on("read_table"))) {
       Future<?> job = start();
       held.awaitHits(1, PATIENCE);
       action.run();

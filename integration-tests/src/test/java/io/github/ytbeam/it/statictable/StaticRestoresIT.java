@@ -84,18 +84,18 @@ public class StaticRestoresIT extends StaticTest {
                 .withPollPeriod(Duration.millis(100))
                 .withMaxRetryDuration(Duration.ZERO))
         .apply(sequence().withMaxRetryDuration(Duration.ZERO));
-    YtFault.Handle secondPage = emulator.inject(YtFault.breakStream().skip(1).times(1));
-    YtFault.Handle staging = emulator.inject(YtFault.loseReply().on("write_table").times(1));
+    YtFault.Handle secondPage = emulator().inject(YtFault.breakStream().skip(1).times(1));
+    YtFault.Handle staging = emulator().inject(YtFault.loseReply().on("write_table").times(1));
     Future<?> job = start();
     secondPage.awaitHits(1, PATIENCE);
     staging.awaitHits(1, PATIENCE);
-    YtFault.Handle commit = emulator.inject(YtFault.loseReply().on(COMMIT).times(1));
+    YtFault.Handle commit = emulator().inject(YtFault.loseReply().on(COMMIT).times(1));
     createItems(source + "/b", 30_000, 31_000);
     commit.awaitHits(1, PATIENCE);
     awaitRows(31_000);
     int published = tables().size();
     await("another table has appeared", () -> tables().size() > published);
-    emulator.inject(YtFault.refuse(1).on("list"));
+    emulator().inject(YtFault.refuse(1).on("list"));
 
     assertThat(failureOf(job), containsString("Injected fault"));
     assertEquals(range(0, 31_000), sorted(idsIn(tables())));

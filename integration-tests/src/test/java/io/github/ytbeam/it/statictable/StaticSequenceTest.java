@@ -55,8 +55,8 @@ public class StaticSequenceTest extends StaticTest {
   @Test
   public void everyPeriodGetsATableThroughLostCallbacksAndReplies() throws Exception {
     // The first set is the launch's, and the next are the callbacks'.
-    YtFault.Handle callbacks = emulator.inject(YtFault.dropRequest().on("set").skip(1).times(2));
-    YtFault.Handle commits = emulator.inject(YtFault.loseReply().on(COMMIT).times(2));
+    YtFault.Handle callbacks = emulator().inject(YtFault.dropRequest().on("set").skip(1).times(2));
+    YtFault.Handle commits = emulator().inject(YtFault.loseReply().on(COMMIT).times(2));
     Collector<YtWrittenTable> written =
         Collector.of(
             items(tap.numbers(pipeline, 300))
@@ -114,7 +114,7 @@ public class StaticSequenceTest extends StaticTest {
 
     assertEquals(List.of(0L, 0L), idsIn(tables()));
     assertThat(
-        Instant.parse(Iterables.getLast(emulator.list(DIRECTORY))),
+        Instant.parse(Iterables.getLast(cluster.list(DIRECTORY))),
         lessThan(Instant.now().plus(Duration.standardSeconds(2))));
   }
 
@@ -131,6 +131,7 @@ public class StaticSequenceTest extends StaticTest {
 
   @Test
   public void aJobFailsWhenAnotherWritesToItsDirectory() throws Exception {
+    needsEmulator();
     items(tap.numbers(pipeline, 100)).apply(sequence());
     Future<?> first = start();
     tap.allow(10);
@@ -142,7 +143,7 @@ public class StaticSequenceTest extends StaticTest {
                 .apply(MapElements.into(TypeDescriptors.longs()).via(n -> n + 10)))
         .apply("Another", sequence().withPeriod(Duration.standardHours(1)));
     // The first job is kept from publishing meanwhile, so that it is the one to lose.
-    try (YtFault.Handle held = emulator.inject(YtFault.hang().on("lock").times(1))) {
+    try (YtFault.Handle held = emulator().inject(YtFault.hang().on("lock").times(1))) {
       held.awaitHits(1, PATIENCE);
       second.run().waitUntilFinish();
     }
@@ -169,7 +170,7 @@ public class StaticSequenceTest extends StaticTest {
       } else {
         String refusal = failure();
         assertThat(refusal, containsString("is unfinished"));
-        Remedy.remove(emulator, refusal);
+        Remedy.remove(cluster, refusal);
       }
     }
 
@@ -178,6 +179,7 @@ public class StaticSequenceTest extends StaticTest {
 
   @Test
   public void flinkCrashesLeaveEachRowOnce() throws Exception {
+    needsEmulator();
     pipeline = Pipeline.create(Mode.FLINK_STREAMING.restartingFlinkOptions());
     // Without retries, each fault is a crash too.
     items(tap.numbers(pipeline, 3000))
@@ -189,13 +191,13 @@ public class StaticSequenceTest extends StaticTest {
             YtFault.loseReply().on("write_table"),
             YtFault.dropRequest().on(COMMIT),
             YtFault.loseReply().on(COMMIT))) {
-      YtFault.Handle handle = emulator.inject(fault.times(1));
+      YtFault.Handle handle = emulator().inject(fault.times(1));
       allowed += 500;
       tap.allow(allowed);
       handle.awaitHits(1, PATIENCE);
     }
     try (YtFault.Handle unanswered =
-        emulator.inject(YtFault.hangAfterApplying().on(COMMIT).times(1))) {
+        emulator().inject(YtFault.hangAfterApplying().on(COMMIT).times(1))) {
       tap.allow(2000);
       unanswered.awaitHits(1, PATIENCE);
       tap.crash();
@@ -215,7 +217,7 @@ public class StaticSequenceTest extends StaticTest {
             items(tap.numbers(pipeline, 1000))
                 .apply(sequence().withMaxRetryDuration(Duration.ZERO))
                 .getTables());
-    YtFault.Handle lost = emulator.inject(YtFault.loseReply().on(COMMIT).times(1));
+    YtFault.Handle lost = emulator().inject(YtFault.loseReply().on(COMMIT).times(1));
     Future<?> job = start();
     tap.allow(500);
     await("a period with rows is sealed", () -> requests("write_table") > 0);
@@ -259,10 +261,10 @@ public class StaticSequenceTest extends StaticTest {
   /** Checks that no period is missing, that they have these ids, and that nothing else is left. */
   private void assertContinuous(List<Long> ids) {
     assertEquals(ids, sorted(idsIn(tables())));
-    List<Instant> starts = emulator.list(DIRECTORY).stream().map(Instant::parse).toList();
+    List<Instant> starts = cluster.list(DIRECTORY).stream().map(Instant::parse).toList();
     for (int i = 1; i < starts.size(); i++) {
       assertEquals(starts.get(i - 1).plus(PERIOD), starts.get(i));
     }
-    assertEquals(List.of("sequence"), emulator.list(FOLDER));
+    assertEquals(List.of("sequence"), cluster.list(FOLDER));
   }
 }

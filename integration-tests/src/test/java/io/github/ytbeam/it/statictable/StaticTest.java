@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.statictable;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static java.util.stream.Collectors.joining;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
@@ -34,7 +35,7 @@ import org.junit.rules.TemporaryFolder;
 
 /** Tables of numbered items, and transforms for them. */
 abstract class StaticTest extends SinkTest {
-  static final String FOLDER = "//tmp/static";
+  static final String FOLDER = rooted("//tmp/static");
   static final String TABLE = FOLDER + "/items";
   static final String DIRECTORY = FOLDER + "/sequence";
   static final String COLUMNS = "[{name=id;type_v3=int64};{name=name;type=utf8}]";
@@ -69,7 +70,7 @@ abstract class StaticTest extends SinkTest {
   }
 
   List<String> tables() {
-    return emulator.list(DIRECTORY).stream().map(name -> DIRECTORY + "/" + name).toList();
+    return cluster.list(DIRECTORY).stream().map(name -> DIRECTORY + "/" + name).toList();
   }
 
   List<Long> idsIn(List<String> tables) {
@@ -81,7 +82,7 @@ abstract class StaticTest extends SinkTest {
   }
 
   void createDirectory(String path) {
-    emulator.execute("create", "{type=map_node;path=\"%s\";recursive=%%true}".formatted(path));
+    cluster.execute("create", "{type=map_node;path=\"%s\";recursive=%%true}".formatted(path));
   }
 
   static Row item(long id) {
@@ -99,16 +100,16 @@ abstract class StaticTest extends SinkTest {
 
   /** Makes a table appear with all its rows. */
   void createItems(String path, long from, long to) {
-    String draft = "//tmp/draft";
-    emulator.createStaticTable(draft, COLUMNS);
+    String draft = rooted("//tmp/draft");
+    cluster.createStaticTable(draft, COLUMNS);
     insertItems(draft, from, to);
-    emulator.execute(
+    cluster.execute(
         "move",
         "{source_path=\"%s\";destination_path=\"%s\";recursive=%%true}".formatted(draft, path));
   }
 
   void insertItems(String path, long from, long to) {
-    emulator.insertRows(
+    cluster.insertRows(
         path,
         range(from, to).stream()
             .map(id -> "{id=%d;name=\"item %d\"};".formatted(id, id))
@@ -118,7 +119,7 @@ abstract class StaticTest extends SinkTest {
   /** Returns the ids in a table's order, and checks the other column. */
   List<Long> storedIds(String path) {
     List<Long> ids = new ArrayList<>();
-    for (Map<String, Object> row : emulator.readTable(path)) {
+    for (Map<String, Object> row : cluster.readTable(path)) {
       assertEquals(Map.of("id", row.get("id"), "name", "item " + row.get("id")), row);
       ids.add((Long) row.get("id"));
     }
@@ -137,12 +138,12 @@ abstract class StaticTest extends SinkTest {
   }
 
   Yson attribute(String path, String name) {
-    return YsonParser.parse(emulator.execute("get", "{path=\"%s/@%s\"}".formatted(path, name)))
+    return YsonParser.parse(cluster.execute("get", "{path=\"%s/@%s\"}".formatted(path, name)))
         .get("value");
   }
 
   long requests(String command) {
-    return emulator.requests().stream().filter(each -> each.command().equals(command)).count();
+    return emulator().requests().stream().filter(each -> each.command().equals(command)).count();
   }
 
   /** Applies a write with an error handler, and returns the handler. */

@@ -57,7 +57,7 @@ public class StaticWatchTest extends StaticTest {
     createItems(DIRECTORY + "/t1 filled later", 0, 0);
     createItems(DIRECTORY + "/skipped", 900, 910);
     createItems(DIRECTORY + "/t folder/nested", 910, 920);
-    emulator.createQueue(DIRECTORY + "/t queue", COLUMNS, 1);
+    cluster.createQueue(DIRECTORY + "/t queue", COLUMNS, 1);
     try (Logs logs = new Logs("io.github.ytbeam.statictable")) {
       Collector<Row> rows = launch(watch(DIRECTORY).withNameFilter("t.*"));
       awaitIds(rows, 10);
@@ -73,7 +73,7 @@ public class StaticWatchTest extends StaticTest {
       awaitListings();
 
       assertEquals(range(0, 40), idsOf(rows));
-      await("the snapshots are released", () -> emulator.openMasterTransactions() == 0);
+      await("the snapshots are released", () -> emulator().openMasterTransactions() == 0);
       assertThat(logs.containing("t queue, which is a dynamic table"), not(empty()));
     }
   }
@@ -99,10 +99,10 @@ public class StaticWatchTest extends StaticTest {
   public void aLaterTableMayHaveANarrowerTypeButNoOther() {
     createItems(DIRECTORY + "/a", 0, 1);
     Collector<Row> rows = launch(watch(DIRECTORY));
-    emulator.createStaticTable(DIRECTORY + "/b", COLUMNS.replace("int64", "int32"));
+    cluster.createStaticTable(DIRECTORY + "/b", COLUMNS.replace("int64", "int32"));
     insertItems(DIRECTORY + "/b", 1, 2);
     awaitIds(rows, 2);
-    emulator.createStaticTable(DIRECTORY + "/c", COLUMNS.replace("utf8", "any"));
+    cluster.createStaticTable(DIRECTORY + "/c", COLUMNS.replace("utf8", "any"));
     insertItems(DIRECTORY + "/c", 2, 3);
 
     assertThat(
@@ -132,10 +132,10 @@ public class StaticWatchTest extends StaticTest {
     createItems(DIRECTORY + "/expires", 900, 907);
     try (Logs logs = new Logs("io.github.ytbeam.statictable")) {
       Collector<Row> rows;
-      try (YtFault.Handle held = emulator.inject(YtFault.hang().on("read_table"))) {
+      try (YtFault.Handle held = emulator().inject(YtFault.hang().on("read_table"))) {
         rows = launch(watch(DIRECTORY).withChangedTablesSkipped());
         held.awaitHits(1, PATIENCE);
-        emulator.expireMasterTransactions();
+        emulator().expireMasterTransactions();
         remove(DIRECTORY + "/expires");
       }
       createItems(DIRECTORY + "/grows", 0, 10);
@@ -157,6 +157,7 @@ public class StaticWatchTest extends StaticTest {
 
   @Test
   public void aRestoredJobGoesOnInItsOwnDirectoryAndStartsAfreshInAnother() throws Exception {
+    needsEmulator();
     String other = FOLDER + "/other";
     createItems(DIRECTORY + "/a", 0, 10);
     String checkpoint = runOnFlink("", DIRECTORY, range(0, 10));
@@ -182,9 +183,9 @@ public class StaticWatchTest extends StaticTest {
     awaitIds(rows, expected.size());
     awaitListings();
     String checkpoint = checkpoints.awaitNext();
-    emulator.inject(YtFault.refuse(1).on("list"));
+    emulator().inject(YtFault.refuse(1).on("list"));
     assertThat(failureOf(job), containsString("Injected fault"));
-    emulator.clearFaults();
+    emulator().clearFaults();
     assertEquals(expected, idsOf(rows));
     return checkpoint;
   }

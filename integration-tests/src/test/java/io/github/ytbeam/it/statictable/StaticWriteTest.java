@@ -2,6 +2,7 @@ package io.github.ytbeam.it.statictable;
 
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsInAnyOrder;
@@ -70,10 +71,10 @@ public class StaticWriteTest extends StaticTest {
     Collector<String> next = Collector.of(pipeline.apply(Create.of("next")).apply(Wait.on(tables)));
 
     Future<PipelineResult> job;
-    try (YtFault.Handle held = emulator.inject(YtFault.hang().on(COMMIT))) {
+    try (YtFault.Handle held = emulator().inject(YtFault.hang().on(COMMIT))) {
       job = start();
       held.awaitHits(1, PATIENCE);
-      assertThat(emulator.list(FOLDER), contains(startsWith("items.staging-")));
+      assertThat(cluster.list(FOLDER), contains(startsWith("items.staging-")));
       assertThat(next.values(), empty());
     }
     PipelineResult result = job.get();
@@ -88,7 +89,7 @@ public class StaticWriteTest extends StaticTest {
         TableSchema.parse(attribute(TABLE, "schema")));
     assertEquals(500, counter(result, "rows_written"));
     assertThat(Lineage.query(result.metrics(), Lineage.Type.SINK), contains(containsString(TABLE)));
-    assertEquals(0, emulator.openMasterTransactions());
+    assertEquals(0, emulator().openMasterTransactions());
   }
 
   @Test
@@ -181,7 +182,7 @@ public class StaticWriteTest extends StaticTest {
       run();
     }
 
-    assertEquals(1, emulator.readTable(TABLE).size());
+    assertEquals(1, cluster.readTable(TABLE).size());
   }
 
   @Test
@@ -205,9 +206,9 @@ public class StaticWriteTest extends StaticTest {
     createItems(TABLE, 300, 310);
     List<YtFault.Handle> faults =
         Stream.of("write_table", "concatenate", "remove", COMMIT)
-            .map(command -> emulator.inject(YtFault.loseReply().on(command).times(2)))
+            .map(command -> emulator().inject(YtFault.loseReply().on(command).times(2)))
             .toList();
-    emulator.inject(YtFault.loseReply().on("create", "set", "lock").withProbability(0.1, 7));
+    emulator().inject(YtFault.loseReply().on("create", "set", "lock").withProbability(0.1, 7));
     items(numbers(300)).apply(append().withMaxBytesPerChunk(1000));
     run();
 
@@ -224,9 +225,9 @@ public class StaticWriteTest extends StaticTest {
             append()
                 .withoutValidation()
                 .withConnection(connection.withRequestTimeout(Duration.standardSeconds(2))));
-    emulator.inject(YtFault.dropRequest().on("abort_transaction").times(1));
-    YtFault.Handle zombie = emulator.inject(YtFault.hang().on("write_table").times(1));
-    YtFault.Handle commit = emulator.inject(YtFault.hang().on(COMMIT).times(1));
+    emulator().inject(YtFault.dropRequest().on("abort_transaction").times(1));
+    YtFault.Handle zombie = emulator().inject(YtFault.hang().on("write_table").times(1));
+    YtFault.Handle commit = emulator().inject(YtFault.hang().on(COMMIT).times(1));
     Future<?> job = start();
     commit.awaitHits(1, PATIENCE);
     long locks = requests("lock");
@@ -253,7 +254,7 @@ public class StaticWriteTest extends StaticTest {
                   YtFault.loseReply().on("write_table").skip(3),
                   YtFault.dropRequest().on(COMMIT),
                   YtFault.loseReply().on(COMMIT))
-              .map(fault -> emulator.inject(fault.times(1)))
+              .map(fault -> emulator().inject(fault.times(1)))
               .toList();
       items(numbers(3000))
           .apply(append().withMaxBytesPerChunk(10_000).withMaxRetryDuration(Duration.ZERO));
@@ -268,13 +269,17 @@ public class StaticWriteTest extends StaticTest {
   @Test
   public void aFailedJobLeavesTheTableAsItWasAndItsTemporaryTablesExpire() {
     createItems(TABLE, 900, 910);
-    emulator.inject(YtFault.refuse(902).on("concatenate"));
+    emulator().inject(YtFault.refuse(902).on("concatenate"));
     items(numbers(20))
-        .apply(replace().withStagingDirectory("//tmp/work").withMaxRetryDuration(Duration.ZERO));
+        .apply(
+            replace()
+                .withStagingDirectory(rooted("//tmp/work"))
+                .withMaxRetryDuration(Duration.ZERO));
 
     assertThat(failure(), stringContainsInOrder("commit run ", " to " + TABLE));
     assertOnly(range(900, 910));
-    String staging = "//tmp/work/" + Iterables.getOnlyElement(emulator.list("//tmp/work"));
+    String staging =
+        rooted("//tmp/work/") + Iterables.getOnlyElement(cluster.list(rooted("//tmp/work")));
     assertThat(
         Instant.parse(attribute(staging, "expiration_time").asString()),
         greaterThan(Instant.now().plus(Duration.standardDays(6))));
@@ -292,24 +297,26 @@ public class StaticWriteTest extends StaticTest {
     damages.forEach(
         (message, damage) -> {
           pipeline = newPipeline();
-          items(numbers(1)).apply(append().withStagingDirectory("//tmp/work"));
+          items(numbers(1)).apply(append().withStagingDirectory(rooted("//tmp/work")));
           Future<?> job;
-          try (YtFault.Handle held = emulator.inject(YtFault.hang().on("lock"))) {
+          try (YtFault.Handle held = emulator().inject(YtFault.hang().on("lock"))) {
             job = start();
             held.awaitHits(1, PATIENCE);
-            String staging = "//tmp/work/" + Iterables.getOnlyElement(emulator.list("//tmp/work"));
-            damage.accept(staging + "/" + Iterables.getOnlyElement(emulator.list(staging)));
+            String staging =
+                rooted("//tmp/work/")
+                    + Iterables.getOnlyElement(cluster.list(rooted("//tmp/work")));
+            damage.accept(staging + "/" + Iterables.getOnlyElement(cluster.list(staging)));
           }
 
           assertThat(failureOf(job), containsString(message));
           assertOnly(range(900, 910));
-          remove("//tmp/work");
+          remove(rooted("//tmp/work"));
         });
   }
 
   @Test
   public void badRowsGoToTheHandlerOrFailTheJob() {
-    emulator.createStaticTable(TABLE, "[{name=id;type_v3=int8};{name=name;type=utf8}]");
+    cluster.createStaticTable(TABLE, "[{name=id;type_v3=int8};{name=name;type=utf8}]");
     Collector<BadRecord> badRows = badRowsOf(items(numbers(130)), replace());
     assertEquals(2, counter(run(), "rows_rejected"));
 
@@ -327,7 +334,7 @@ public class StaticWriteTest extends StaticTest {
   @Test
   public void aRowThatTheServerRefusesIsFoundByHalving() {
     // Eight rows in one bundle: all, a half, a quarter and then the first alone.
-    emulator.inject(YtFault.refuse(307).on("write_table").times(4));
+    emulator().inject(YtFault.refuse(307).on("write_table").times(4));
     PCollection<Long> ids =
         pipeline
             .apply(Create.of(8L))
@@ -343,12 +350,12 @@ public class StaticWriteTest extends StaticTest {
 
   @Test
   public void aTableWithoutASchemaTakesTheFilteredFields() {
-    emulator.execute("create", "{type=table;path=\"%s\";recursive=%%true}".formatted(TABLE));
-    emulator.insertRows(TABLE, "{old=1}");
+    cluster.execute("create", "{type=table;path=\"%s\";recursive=%%true}".formatted(TABLE));
+    cluster.insertRows(TABLE, "{old=1}");
     items(numbers(1)).apply(append().withColumnFilter("id"));
     run();
 
-    assertEquals(List.of(Map.of("old", 1L), Map.of("id", 0L)), emulator.readTable(TABLE));
+    assertEquals(List.of(Map.of("old", 1L), Map.of("id", 0L)), cluster.readTable(TABLE));
   }
 
   @Test
@@ -364,7 +371,7 @@ public class StaticWriteTest extends StaticTest {
             .addValues(1L, item(7), new BigDecimal("18446744073709551615"))
             .build();
     for (String attributes : List.of("{}", "{schema=<strict=%false>[{name=id;type=int64}]}")) {
-      emulator.execute(
+      cluster.execute(
           "create",
           "{type=table;path=\"%s\";recursive=%%true;force=%%true;attributes=%s}"
               .formatted(TABLE, attributes));
@@ -383,9 +390,9 @@ public class StaticWriteTest extends StaticTest {
 
   @Test
   public void mistakesAreRefusedAtLaunch() {
-    emulator.createStaticTable(TABLE, "[{name=id;type=boolean};{name=due;type_v3=date}]");
-    emulator.createStaticTable(FOLDER + "/sorted", "[{name=id;type=int64;sort_order=ascending}]");
-    emulator.createQueue(FOLDER + "/queue", COLUMNS, 1);
+    cluster.createStaticTable(TABLE, "[{name=id;type=boolean};{name=due;type_v3=date}]");
+    cluster.createStaticTable(FOLDER + "/sorted", "[{name=id;type=int64;sort_order=ascending}]");
+    cluster.createQueue(FOLDER + "/queue", COLUMNS, 1);
 
     assertRefused(
         append(),
@@ -403,9 +410,9 @@ public class StaticWriteTest extends StaticTest {
     assertRefused(append().withPeriod(Duration.standardSeconds(1)), "need toDirectory()");
     pipeline = Pipeline.create(Mode.FLINK_STREAMING.options());
     assertRefused(append(), "drop --checkpointingInterval", "Field \"name\"");
-    emulator.inject(YtFault.refuse(901).on("create"));
+    emulator().inject(YtFault.refuse(901).on("create"));
     assertRefused(append().to(FOLDER + "/new"), "Access was denied");
-    assertEquals(List.of("items", "queue", "sorted"), emulator.list(FOLDER));
+    assertEquals(List.of("items", "queue", "sorted"), cluster.list(FOLDER));
   }
 
   @Test
@@ -432,6 +439,6 @@ public class StaticWriteTest extends StaticTest {
   /** Checks that the table has these ids, and that nothing is left beside it. */
   private void assertOnly(List<Long> ids) {
     assertEquals(ids, sorted(storedIds(TABLE)));
-    assertEquals(List.of("items"), emulator.list(FOLDER));
+    assertEquals(List.of("items"), cluster.list(FOLDER));
   }
 }

@@ -60,11 +60,11 @@ public class OnDemandTest extends SinkTest {
 
     run();
 
-    Orders.assertStored(emulator, 200);
+    Orders.assertStored(cluster, 200);
     assertThat(attribute(Orders.PATH, "schema"), containsString("farm_hash([id])"));
     assertThat(attribute(Orders.PATH, "max_data_ttl"), containsString("1000"));
     assertThat(attribute(Orders.PATH + ".ledger", "tablet_cell_bundle"), containsString("shop"));
-    for (YtTransactionRecord transaction : emulator.transactions()) {
+    for (YtTransactionRecord transaction : emulator().transactions()) {
       assertThat(transaction.tablets(Orders.PATH).size(), lessThanOrEqualTo(1));
     }
   }
@@ -95,7 +95,7 @@ public class OnDemandTest extends SinkTest {
 
     run();
 
-    Map<String, Object> stored = emulator.readTable(Orders.PATH).get(0);
+    Map<String, Object> stored = cluster.readTable(Orders.PATH).get(0);
     assertEquals(
         List.of("_hash", "hash", "address", "tags", "price", "day"), List.copyOf(stored.keySet()));
     assertEquals(Map.of("city", "Oslo", "floor", 3L), stored.get("address"));
@@ -106,7 +106,7 @@ public class OnDemandTest extends SinkTest {
 
   @Test
   public void eightWorkersRaceToCreateOneTable() throws Exception {
-    YtFault.Handle creating = emulator.inject(YtFault.hang().on("create"));
+    YtFault.Handle creating = emulator().inject(YtFault.hang().on("create"));
     pipeline.getOptions().as(DirectOptions.class).setTargetParallelism(16);
     for (int worker = 0; worker < 8; worker++) {
       pipeline
@@ -125,13 +125,13 @@ public class OnDemandTest extends SinkTest {
 
     assertEquals(
         LongStream.range(0, 8).mapToObj(n -> Map.of("id", n, "n", n)).toList(),
-        emulator.selectRows("id, n from [" + Orders.PATH + "] order by id limit 100"));
+        cluster.selectRows("id, n from [" + Orders.PATH + "] order by id limit 100"));
     assertSixteenTablets();
   }
 
   @Test
   public void aTableWhoseCreatorDiedBeforeMountingItIsMountedByTheNextWorker() {
-    YtFault.Handle death = emulator.inject(YtFault.dropRequest().on("mount_table").times(1));
+    YtFault.Handle death = emulator().inject(YtFault.dropRequest().on("mount_table").times(1));
     Orders.of(numbers(1)).apply(orders.withoutValidation().withMaxRetryDuration(Duration.ZERO));
     assertThat(failure(), containsString("Gave up"));
     assertEquals(1, death.hits());
@@ -143,7 +143,7 @@ public class OnDemandTest extends SinkTest {
     }
     run();
 
-    Orders.assertStored(emulator, 100);
+    Orders.assertStored(cluster, 100);
     assertSixteenTablets();
   }
 
@@ -156,27 +156,27 @@ public class OnDemandTest extends SinkTest {
 
   @Test
   public void theFirstBatchWaitsForASlowMount() {
-    emulator.setMountDelay(java.time.Duration.ofSeconds(3));
+    emulator().setMountDelay(java.time.Duration.ofSeconds(3));
     Outputs outputs = collect(Orders.of(numbers(10)), orders);
 
     run();
 
-    Orders.assertStored(emulator, 10);
+    Orders.assertStored(cluster, 10);
     assertThat(outputs.reasons(), empty());
     assertThat(
-        emulator.requests().stream().filter(r -> r.command().equals("insert_rows")).count(),
-        greaterThan((long) emulator.transactions().size()));
+        emulator().requests().stream().filter(r -> r.command().equals("insert_rows")).count(),
+        greaterThan((long) emulator().transactions().size()));
   }
 
   @Test
   public void withoutAGuaranteeNoBatchIsLostToTheSinksOwnMounts() {
-    emulator.setMountDelay(java.time.Duration.ofSeconds(1));
+    emulator().setMountDelay(java.time.Duration.ofSeconds(1));
     Orders.of(numbers(100))
         .apply(orders.withVersionColumn("customer").withDeliveryGuarantee(DeliveryGuarantee.NONE));
 
     run();
 
-    Orders.assertStored(emulator, 100);
+    Orders.assertStored(cluster, 100);
   }
 
   @Test
@@ -186,14 +186,14 @@ public class OnDemandTest extends SinkTest {
             orders.withCreateIfNeeded(
                 YtTableSpec.ofSchema(Orders.TABLE_SCHEMA).withHashTablets(3)));
     run();
-    emulator.execute("unmount_table", "{path=\"" + Orders.PATH + "\"}");
+    cluster.execute("unmount_table", "{path=\"" + Orders.PATH + "\"}");
 
     assertRefusedAtLaunch(() -> Orders.of(numbers(1)).apply(orders), "yt mount-table");
   }
 
   @Test
   public void anExistingTableWithAShorterKeyIsRefused() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
 
     assertRefusedAtLaunch(
         () ->
@@ -227,10 +227,10 @@ public class OnDemandTest extends SinkTest {
   private void assertRefused(YtSortedTableIO.Write<Row> write, String part) {
     assertRefusedAtLaunch(() -> Orders.of(numbers(1)).apply(write), part);
     assertThat(
-        emulator.execute("exists", "{path=\"" + Orders.PATH + "\"}"), containsString("%false"));
+        cluster.execute("exists", "{path=\"" + Orders.PATH + "\"}"), containsString("%false"));
   }
 
   private String attribute(String path, String name) {
-    return emulator.execute("get", "{path=\"" + path + "/@" + name + "\"}");
+    return cluster.execute("get", "{path=\"" + path + "/@" + name + "\"}");
   }
 }

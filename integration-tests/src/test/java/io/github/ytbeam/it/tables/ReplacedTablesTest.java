@@ -2,6 +2,7 @@ package io.github.ytbeam.it.tables;
 
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
@@ -30,7 +31,7 @@ public class ReplacedTablesTest extends SinkTest {
   private static final String ID = "{name=id;type=int64;sort_order=ascending}";
   private static final String PART = "{name=part;type=int64;sort_order=ascending}";
   private static final String ROWS = "{name=rows;type=int64}";
-  private static final String TABLE = "//tmp/t";
+  private static final String TABLE = rooted("//tmp/t");
 
   private final Tap tap = new Tap();
   private final YtSortedTableIO.Write<Long> write =
@@ -44,12 +45,13 @@ public class ReplacedTablesTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(TABLE, "[" + ID + ";" + PART + ";" + ROWS + "]");
+    cluster.createTable(TABLE, "[" + ID + ";" + PART + ";" + ROWS + "]");
   }
 
   /** Under the new key they would all fit, and replace each other. */
   @Test
   public void rowsFromBeforeAndAfterAChangeOfKeyAreBadRows() throws Exception {
+    needsEmulator();
     Outputs outputs = collect(tap.numbers(pipeline, 30), write);
     Future<?> job = start();
 
@@ -58,7 +60,7 @@ public class ReplacedTablesTest extends SinkTest {
     tap.open();
     job.get();
 
-    assertThat(emulator.readTable(TABLE), empty());
+    assertThat(cluster.readTable(TABLE), empty());
     assertThat(outputs.reasons(), hasSize(20));
     assertThat(
         outputs.reasons(),
@@ -76,15 +78,15 @@ public class ReplacedTablesTest extends SinkTest {
         .apply(write.to(n -> TABLE).withTabletRefreshPeriod(Duration.millis(1)));
     Future<?> job = start();
     tap.allow(10);
-    await("the first rows are written", () -> emulator.readTable(TABLE).size() == 10);
+    await("the first rows are written", () -> cluster.readTable(TABLE).size() == 10);
     remove(TABLE);
-    emulator.createTable(TABLE, "[" + ID + ";{name=part;type=int64};" + ROWS + "]");
+    cluster.createTable(TABLE, "[" + ID + ";{name=part;type=int64};" + ROWS + "]");
     tap.open();
 
     assertThat(
         Throwables.getStackTraceAsString(assertThrows(ExecutionException.class, job::get)),
         containsString("had the key [id, part]"));
-    assertThat(emulator.readTable(TABLE), empty());
+    assertThat(cluster.readTable(TABLE), empty());
   }
 
   @Test
@@ -96,23 +98,25 @@ public class ReplacedTablesTest extends SinkTest {
                 .withTabletRefreshPeriod(Duration.millis(1)));
     Future<?> job = start();
     tap.allow(10);
-    await("the first rows are written", () -> emulator.readTable(TABLE).size() == 10);
-    emulator.alterTable(
+    await("the first rows are written", () -> cluster.readTable(TABLE).size() == 10);
+    cluster.alterTable(
         TABLE, "[" + ID + ";" + PART + ";" + ROWS + ";{name=hits;type=int64;aggregate=sum}]");
     tap.open();
     job.get();
 
-    assertThat(emulator.readTable(TABLE), hasSize(30));
+    assertThat(cluster.readTable(TABLE), hasSize(30));
   }
 
   @Test
   public void anyReplacementFailsAnExactlyOnceJob() {
+    needsEmulator();
     assertReplacementFails(write);
   }
 
   @Test
   public void soItDoesWithATablePerElement() {
-    assertReplacementFails(write.to(n -> TABLE).withLedgerTable("//tmp/ledger"));
+    needsEmulator();
+    assertReplacementFails(write.to(n -> TABLE).withLedgerTable(rooted("//tmp/ledger")));
   }
 
   private void assertReplacementFails(YtSortedTableIO.Write<Long> sink) {
@@ -124,17 +128,17 @@ public class ReplacedTablesTest extends SinkTest {
     assertThat(
         Throwables.getStackTraceAsString(assertThrows(ExecutionException.class, job::get)),
         containsString("wrote to an earlier table at " + TABLE));
-    assertThat(emulator.readTable(TABLE), empty());
+    assertThat(cluster.readTable(TABLE), empty());
   }
 
   private void replaceWithRowsOnTheirWay(String schema) {
     tap.allow(10);
-    await("the first rows are written", () -> emulator.readTable(TABLE).size() == 10);
-    try (YtFault.Handle outage = emulator.inject(YtFault.refuseRow(TABLE, row -> true, 105))) {
+    await("the first rows are written", () -> cluster.readTable(TABLE).size() == 10);
+    try (YtFault.Handle outage = emulator().inject(YtFault.refuseRow(TABLE, row -> true, 105))) {
       tap.allow(20);
       outage.awaitHits(3, PATIENCE);
       remove(TABLE);
-      emulator.createTable(TABLE, schema);
+      cluster.createTable(TABLE, schema);
     }
   }
 }

@@ -19,6 +19,7 @@ import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.NumberStream;
 import io.github.ytbeam.it.harness.Orders;
 import io.github.ytbeam.it.harness.SinkTest;
+import io.github.ytbeam.it.harness.TestCluster;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.model.YtCommit;
 import io.github.ytbeam.sorted.model.YtMutation;
@@ -43,7 +44,7 @@ public class ReplicatedTest extends SinkTest {
   private final Local<AtomicLong> allowed = new Local<>(new AtomicLong());
   private final YtConnection clusters =
       YtConnection.to(west.address())
-          .withCluster("meta", emulator.address())
+          .withCluster("meta", emulator().address())
           .withCluster("east", east.address())
           .withCluster("west", west.address());
   private final YtSortedTableIO.Write<Row> orders =
@@ -61,7 +62,7 @@ public class ReplicatedTest extends SinkTest {
 
   @Test
   public void aSyncReplicaIsRequiredUnlessTheUserSaysOtherwise() {
-    emulator.createReplicatedTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    emulator().createReplicatedTable(Orders.PATH, Orders.TABLE_SCHEMA);
     YtReplica async = addReplica(east, Orders.PATH, "");
     assertRefused(orders, "withRequireSyncReplica(false)");
     assertRefused(orders.withVersionColumn("customer"), "set its mode to sync");
@@ -71,21 +72,22 @@ public class ReplicatedTest extends SinkTest {
     run();
 
     async.catchUp();
-    Orders.assertStored(east, 100);
+    Orders.assertStored(TestCluster.of(east), 100);
   }
 
   @Test
   public void commentsAreCountedExactlyOnceOnASyncAndAnAsyncReplica() {
-    emulator.createReplicatedTable(
-        Orders.PATH,
-        """
+    emulator()
+        .createReplicatedTable(
+            Orders.PATH,
+            """
         [{name=topic_id;type=string;sort_order=ascending};
          {name=parent_path;type=string;sort_order=ascending};
          {name=content;type=string};{name=views_count;type=int64;aggregate=sum}]
         """);
     addReplica(east, DATA, "mode=sync");
     YtReplica async = addReplica(west, DATA, "");
-    emulator.inject(YtFault.loseReply().withProbability(0.3, 1));
+    emulator().inject(YtFault.loseReply().withProbability(0.3, 1));
     numbers(300)
         .apply(
             this.<Long>writeTo(Orders.PATH)
@@ -126,7 +128,7 @@ public class ReplicatedTest extends SinkTest {
     YtSortedTableIO.Write<Row> versioned = orders.withVersionColumn("customer");
     assertRefused(versioned, "enable a data replica and set its mode to sync");
     data.setSync(true);
-    emulator.insertRows(Orders.PATH, "{id=1;customer=newer}");
+    cluster.insertRows(Orders.PATH, "{id=1;customer=newer}");
 
     Outputs outputs = collect(Orders.of(numbers(3)), versioned);
     run();
@@ -162,7 +164,7 @@ public class ReplicatedTest extends SinkTest {
       job.get();
     }
 
-    Orders.assertStored(emulator, 3);
+    Orders.assertStored(cluster, 3);
   }
 
   @Test
@@ -192,7 +194,7 @@ public class ReplicatedTest extends SinkTest {
     assertNextRowsAlignWith(west, () -> {});
     allowed.get().set(Long.MAX_VALUE);
     job.get();
-    Orders.assertStored(emulator, 2000);
+    Orders.assertStored(cluster, 2000);
   }
 
   @Test
@@ -206,7 +208,7 @@ public class ReplicatedTest extends SinkTest {
       assertThat(logs.containing("withCluster(\"east\", address)"), not(empty()));
     }
 
-    Orders.assertStored(emulator, 50);
+    Orders.assertStored(cluster, 50);
   }
 
   private Future<?> startStream(int steps) {
@@ -226,7 +228,7 @@ public class ReplicatedTest extends SinkTest {
     for (int rows : new int[] {2, 498}) {
       int before = replica.transactions().size();
       long count = allowed.get().addAndGet(rows);
-      await(count + " rows are stored", () -> emulator.readTable(Orders.PATH).size() == count);
+      await(count + " rows are stored", () -> cluster.readTable(Orders.PATH).size() == count);
       catchUp.run();
       if (rows > 2) {
         List<Set<Integer>> tablets =
@@ -242,16 +244,17 @@ public class ReplicatedTest extends SinkTest {
   }
 
   private void createChaosTable() {
-    emulator.createChaosTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    emulator().createChaosTable(Orders.PATH, Orders.TABLE_SCHEMA);
     addReplica(west, "//replicas/queue", "id=\"0-0-0-1\";content_type=queue;mode=sync");
   }
 
   private YtReplica addReplica(YtEmulator host, String path, String attributes) {
-    return emulator.addReplica(
-        Orders.PATH,
-        host,
-        "{cluster_name=%s;replica_path=\"%s\";%s}"
-            .formatted(host == east ? "east" : "west", path, attributes));
+    return emulator()
+        .addReplica(
+            Orders.PATH,
+            host,
+            "{cluster_name=%s;replica_path=\"%s\";%s}"
+                .formatted(host == east ? "east" : "west", path, attributes));
   }
 
   private void assertRefused(YtSortedTableIO.Write<Row> write, String part) {

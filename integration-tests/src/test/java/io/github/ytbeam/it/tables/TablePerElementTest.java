@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.tables;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static java.util.stream.Collectors.toMap;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
@@ -58,7 +59,7 @@ public class TablePerElementTest extends SinkTest {
                     n ->
                         n == 2L * tables
                             ? "tenants/none"
-                            : "//tenants/t" + n % tables + (n > 2L * tables ? " " : ""))
+                            : rooted("//tmp/tenants/t") + n % tables + (n > 2L * tables ? " " : ""))
                 .withMutationFn(n -> YtMutation.update(Map.of("id", n, "n", 1))));
 
     run();
@@ -66,7 +67,7 @@ public class TablePerElementTest extends SinkTest {
     for (long table = 0; table < tables; table++) {
       assertEquals(
           List.of(Map.of("id", table, "n", 1L), Map.of("id", table + tables, "n", 1L)),
-          emulator.readTable("//tenants/t" + table));
+          cluster.readTable(rooted("//tmp/tenants/t") + table));
     }
     assertThat(
         outputs.reasons(),
@@ -74,18 +75,23 @@ public class TablePerElementTest extends SinkTest {
     assertEquals(
         2,
         outputs.commits().values().stream()
-            .filter(c -> c.getTable().equals("//tenants/t7"))
+            .filter(c -> c.getTable().equals(rooted("//tmp/tenants/t7")))
             .mapToLong(YtCommit::getWritten)
             .sum());
   }
 
   @Test
   public void aPathThatCanBeNoSortedTableMakesBadRows() {
-    emulator.createTable(
-        "//tenants/t0", "[{name=id;type=int64;sort_order=ascending};{name=n;type=int64}]");
-    emulator.execute("create", "{type=table;path=\"//tenants/static\"}");
+    cluster.createTable(
+        rooted("//tmp/tenants/t0"),
+        "[{name=id;type=int64;sort_order=ascending};{name=n;type=int64}]");
+    cluster.execute("create", rooted("{type=table;path=\"//tmp/tenants/static\"}"));
     List<String> paths =
-        List.of("//tenants/t0", "//tenants", "//tenants/t0/below", "//tenants/static");
+        List.of(
+            rooted("//tmp/tenants/t0"),
+            rooted("//tmp/tenants"),
+            rooted("//tmp/tenants/t0/below"),
+            rooted("//tmp/tenants/static"));
     Outputs outputs =
         collect(
             numbers(400),
@@ -94,7 +100,7 @@ public class TablePerElementTest extends SinkTest {
                 .withMutationFn(n -> YtMutation.update(Map.of("id", n, "n", 1))));
     run();
 
-    assertEquals(100, emulator.readTable("//tenants/t0").size());
+    assertEquals(100, cluster.readTable(rooted("//tmp/tenants/t0")).size());
     for (String reason : List.of("is a map_node", "cannot have children", "is a static table")) {
       assertEquals(100, outputs.reasons().stream().filter(each -> each.contains(reason)).count());
     }
@@ -102,12 +108,12 @@ public class TablePerElementTest extends SinkTest {
 
   @Test
   public void exactlyOnceThroughLostReplies() {
-    emulator.inject(YtFault.loseReply().withProbability(0.2, 1));
+    emulator().inject(YtFault.loseReply().withProbability(0.2, 1));
     numbers(3000)
         .apply(
             writeByRemainder(30)
                 .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
-                .withLedgerTable("//tenants/ledger")
+                .withLedgerTable(rooted("//tmp/tenants/ledger"))
                 .withAggregateColumns("n")
                 .withMutationFn(n -> YtMutation.update(Map.of("id", n / 1000, "n", n))));
 
@@ -120,7 +126,7 @@ public class TablePerElementTest extends SinkTest {
       }
       assertEquals(
           expected,
-          emulator.readTable("//tenants/t" + table).stream()
+          cluster.readTable(rooted("//tmp/tenants/t") + table).stream()
               .collect(toMap(r -> r.get("id"), r -> r.get("n"))));
     }
   }
@@ -128,8 +134,9 @@ public class TablePerElementTest extends SinkTest {
   @Test
   public void aColumnAddedToOneTableIsPickedUp() throws Exception {
     Local<AtomicBoolean> altered = new Local<>(new AtomicBoolean());
-    emulator.createTable(
-        "//tenants/t0", "[{name=id;type=int64;sort_order=ascending};{name=n;type=int64}]");
+    cluster.createTable(
+        rooted("//tmp/tenants/t0"),
+        "[{name=id;type=int64;sort_order=ascending};{name=n;type=int64}]");
     Outputs outputs =
         collect(
             pipeline.apply(
@@ -138,20 +145,22 @@ public class TablePerElementTest extends SinkTest {
                 .withMutationFn(n -> YtMutation.update(Map.of("id", n, n < 2 ? "n" : "m", 1))));
 
     Future<?> job = start();
-    await("the first row is stored", () -> !emulator.readTable("//tenants/t0").isEmpty());
-    emulator.alterTable(
-        "//tenants/t0",
+    await(
+        "the first row is stored", () -> !cluster.readTable(rooted("//tmp/tenants/t0")).isEmpty());
+    cluster.alterTable(
+        rooted("//tmp/tenants/t0"),
         "[{name=id;type=int64;sort_order=ascending};{name=n;type=int64};{name=m;type=int64}]");
     altered.get().set(true);
     job.get();
 
-    assertEquals(1L, emulator.readTable("//tenants/t0").get(1).get("m"));
-    assertThat(outputs.reasons(), contains(containsString("//tenants/t1: column \"m\"")));
+    assertEquals(1L, cluster.readTable(rooted("//tmp/tenants/t0")).get(1).get("m"));
+    assertThat(
+        outputs.reasons(), contains(containsString(rooted("//tmp/tenants/t1: column \"m\""))));
   }
 
   private YtSortedTableIO.Write<Long> writeByRemainder(int tables) {
     return this.<Long>writeTo("//unused")
-        .to(n -> "//tenants/t" + n % tables)
+        .to(n -> rooted("//tmp/tenants/t") + n % tables)
         .withCreateIfNeeded(COUNTERS);
   }
 }

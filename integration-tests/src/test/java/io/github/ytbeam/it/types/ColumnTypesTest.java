@@ -51,7 +51,7 @@ public class ColumnTypesTest {
     table.assertHolds(List.of(EveryType.STORED, EveryType.STORED_NULLS));
     assertEquals(
         List.of(Map.of("id", 2L)),
-        table.emulator().selectRows("id from [" + TestTable.PATH + "] where is_null(any)"));
+        table.cluster().selectRows("id from [" + TestTable.PATH + "] where is_null(any)"));
   }
 
   @Test
@@ -116,7 +116,7 @@ public class ColumnTypesTest {
             Row.withSchema(schema).addValues(3L, List.of(Row.nullRow(item))).build()));
     assertEquals(
         "[{id=1, v=null}, {id=2, v=[]}, {id=3, v=[{f=null}]}]",
-        table.emulator().readTable(TestTable.PATH).toString());
+        table.cluster().readTable(TestTable.PATH).toString());
   }
 
   @Test
@@ -141,7 +141,7 @@ public class ColumnTypesTest {
   public void aStructThatLosesAMemberInFlightIsABadRowAndNotAnOutage() throws Exception {
     String first = "struct;members=[{name=id;type=int64}";
     table.create(KEY + optional("v", first + ";{name=price;type=double}]") + "]", 1);
-    YtEmulator emulator = table.emulator();
+    YtEmulator emulator = table.cluster().emulator();
     YtFault.Handle outage = emulator.inject(YtFault.refuse(1700));
     FutureTask<Void> change =
         new FutureTask<>(
@@ -205,7 +205,7 @@ public class ColumnTypesTest {
     write(List.of(Row.withSchema(schema).addValues(1L, tenth, tenth).build()));
     assertEquals(
         List.of(Map.of("id", 1L, "f", (double) 0.1f, "d", 0.1)),
-        table.emulator().readTable(TestTable.PATH));
+        table.cluster().readTable(TestTable.PATH));
   }
 
   @Test
@@ -219,13 +219,13 @@ public class ColumnTypesTest {
             containsString(TestTable.PATH),
             containsString("\"price\""),
             containsString("the type tz_timestamp is not supported")));
-    assertThat(table.emulator().transactions(), empty());
+    assertThat(table.cluster().emulator().transactions(), empty());
   }
 
   @Test
   public void aColumnOfSuchATypeIsKeptByAnUpdateOfTheOthers() {
     table.create(KEY + "{name=price;type=double};{name=day;type=tz_date}]", 1);
-    table.emulator().insertRows(TestTable.PATH, "{id=1;day=\"\\0\\1\\0\\1\"}");
+    table.cluster().insertRows(TestTable.PATH, "{id=1;day=\"\\0\\1\\0\\1\"}");
     write(List.of(priced(1, 2.5)));
     table.assertHolds(List.of("{id=1;price=2.5;day=\"\\0\\1\\0\\1\"}"));
   }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
+import com.google.common.collect.Lists;
 import io.github.ytbeam.it.harness.Python;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.io.IOException;
@@ -30,10 +31,25 @@ public final class OfficialClient {
   public static List<String> runScript(
       String script, Path folder, String input, String... arguments)
       throws IOException, InterruptedException {
+    return run(Python.script(folder, script, arguments), folder, input);
+  }
+
+  /** Runs the {@code yt} command, and returns the lines that it prints. */
+  static List<String> runCommand(Path folder, String address, String... arguments)
+      throws IOException, InterruptedException {
+    ProcessBuilder command =
+        Python.command(
+            folder, Lists.asList("-c", "from yt.cli.yt_binary import main; main()", arguments));
+    command.environment().putAll(Map.of("YT_PROXY", address, "YT_TOKEN", TestTable.TOKEN));
+    return run(command, folder, "");
+  }
+
+  private static List<String> run(ProcessBuilder command, Path folder, String input)
+      throws IOException, InterruptedException {
     Path output = folder.resolve("output");
     Path errors = folder.resolve("errors");
     ProcessBuilder builder =
-        Python.script(folder, script, arguments)
+        command
             .redirectInput(Files.writeString(folder.resolve("input"), input).toFile())
             .redirectOutput(output.toFile())
             .redirectError(errors.toFile());

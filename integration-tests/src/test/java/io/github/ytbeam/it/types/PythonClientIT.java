@@ -18,6 +18,8 @@ import io.github.ytbeam.protocol.yson.YsonBinary;
 import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.protocol.yson.YsonText;
 import io.github.ytbeam.queue.YtQueueIO;
+import io.github.ytbeam.sorted.model.YtMutation;
+import java.math.BigDecimal;
 import java.net.URI;
 import java.util.HexFormat;
 import java.util.List;
@@ -55,6 +57,45 @@ public class PythonClientIT {
   }
 
   @Test
+  public void itsCommandShowsADynamicTableWithDecimalsAsText() throws Exception {
+    String decimal = "{type_name=decimal;precision=10;scale=2}";
+    table.create(
+        "[{name=id;type=int64;sort_order=ascending};{name=total;type_v3=%s};{name=parts;type_v3={type_name=list;item=%s}}]"
+            .formatted(decimal, decimal),
+        2);
+    pipeline
+        .apply(Create.of(1L, -2L))
+        .apply(
+            table
+                .<Long>write()
+                .withMutationFn(
+                    id ->
+                        YtMutation.update(
+                            Map.of(
+                                "id",
+                                id,
+                                "total",
+                                BigDecimal.valueOf(150 * id, 2),
+                                "parts",
+                                List.of(BigDecimal.valueOf(id, 2))))));
+    pipeline.run();
+
+    List<String> lines =
+        OfficialClient.runCommand(
+            folder.getRoot().toPath(),
+            table.cluster().emulator().address(),
+            "read-table",
+            PATH,
+            "--format",
+            "<format=text;decimal_mode=text>yson");
+
+    assertEquals(
+        YsonParser.parse(
+            "[{id=-2;total=\"-3.00\";parts=[\"-0.02\"]};{id=1;total=\"1.50\";parts=[\"0.01\"]}]"),
+        YsonParser.parse("[" + String.join("", lines) + "]"));
+  }
+
+  @Test
   public void weReadExactlyWhatItInserted() throws Exception {
     onTable("create", EveryType.TABLE);
     onTable("insert", "");
@@ -75,8 +116,8 @@ public class PythonClientIT {
     String schema = EveryType.TABLE.replaceAll(";?\\s*sort_order\\s*=\\s*ascending", "");
     onTable("create", schema);
     onTable("insert", "");
-    table.emulator().createQueue(PATH + ".copy", schema, 1);
-    YtFault.Handle lost = table.emulator().inject(YtFault.loseReply().skip(2).times(1));
+    table.cluster().createQueue(PATH + ".copy", schema, 1);
+    YtFault.Handle lost = table.cluster().emulator().inject(YtFault.loseReply().skip(2).times(1));
 
     pipeline
         .apply(YtQueueIO.read().withConnection(table.connection()).from(PATH).asFinite())
@@ -141,7 +182,7 @@ public class PythonClientIT {
   }
 
   private List<String> onTable(String command, String input, String path) throws Exception {
-    String port = String.valueOf(URI.create(table.emulator().address()).getPort());
+    String port = String.valueOf(URI.create(table.cluster().emulator().address()).getPort());
     return OfficialClient.run(
         folder.getRoot().toPath(), input, command, port, TestTable.TOKEN, path);
   }

@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.types;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static java.util.stream.Collectors.toSet;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsInAnyOrder;
@@ -24,7 +25,7 @@ import org.junit.runners.Parameterized.Parameters;
 
 @RunWith(Parameterized.class)
 public class RandomSourceTest extends SinkTest {
-  private static final String TABLE = "//tmp/load";
+  private static final String TABLE = rooted("//tmp/load");
 
   @Parameters(name = "{0}")
   public static Mode[] modes() {
@@ -57,16 +58,16 @@ public class RandomSourceTest extends SinkTest {
 
   @Test
   public void theRowsFitATableOfEveryType() {
-    emulator.createTable(TABLE, EveryType.TABLE);
+    cluster.createTable(TABLE, EveryType.TABLE);
     pipeline.apply(upTo(200).fitting(connection, TABLE)).apply(writeTo(TABLE));
     run();
 
-    assertThat(emulator.readTable(TABLE), hasSize(200));
+    assertThat(cluster.readTable(TABLE), hasSize(200));
   }
 
   @Test
   public void aKeyRangeIsSpelledOutOverNarrowColumns() {
-    emulator.createTable(
+    cluster.createTable(
         TABLE,
         """
         [{name=hash;type=uint64;sort_order=ascending;expression="farm_hash(n)"};{name=flag;type=boolean;sort_order=ascending};
@@ -77,12 +78,13 @@ public class RandomSourceTest extends SinkTest {
         .apply(writeTo(TABLE));
     run();
 
-    assertThat(emulator.readTable(TABLE), hasSize(300));
+    assertThat(cluster.readTable(TABLE), hasSize(300));
   }
 
   @Test
   public void whatCannotBeFittedIsRefused() {
-    assertRefusedAtLaunch(() -> upTo(1).fitting(connection, "//tmp"), "//tmp is not a table");
+    assertRefusedAtLaunch(
+        () -> upTo(1).fitting(connection, rooted("//tmp")), rooted("//tmp is not a table"));
     assertRefusedAtLaunch(
         () -> upTo(1).fitting(connection, TABLE), "Cannot read the schema of " + TABLE);
     assertRefusedAtLaunch(

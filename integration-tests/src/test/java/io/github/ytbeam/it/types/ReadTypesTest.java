@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.types;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static java.util.Comparator.comparing;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
@@ -37,8 +38,8 @@ import org.junit.runners.Parameterized.Parameters;
 /** What the sink writes reads back equal, on both transports. */
 @RunWith(Parameterized.class)
 public class ReadTypesTest extends SinkTest {
-  private static final String FROM = "//tmp/from";
-  private static final String TO = "//tmp/to";
+  private static final String FROM = rooted("//tmp/from");
+  private static final String TO = rooted("//tmp/to");
   private static final String ID = "[{name=id;type=int64;sort_order=ascending};";
 
   private final YtConnection yt;
@@ -55,7 +56,7 @@ public class ReadTypesTest extends SinkTest {
 
   @Test
   public void everyTypeReadsBackAsItWasWritten() {
-    emulator.createTable(FROM, EveryType.TABLE);
+    cluster.createTable(FROM, EveryType.TABLE);
     pipeline
         .apply(Create.of(EveryType.rows()).withRowSchema(EveryType.SCHEMA))
         .apply(this.<Row>writeTo(FROM));
@@ -127,8 +128,8 @@ public class ReadTypesTest extends SinkTest {
 
   @Test
   public void aSchemaChoosesOtherTypes() {
-    emulator.createTable(FROM, EveryType.TABLE);
-    emulator.insertRows(FROM, EveryType.STORED);
+    cluster.createTable(FROM, EveryType.TABLE);
+    cluster.insertRows(FROM, EveryType.STORED);
     Schema schema =
         Schema.builder()
             .addInt32Field("id")
@@ -161,14 +162,14 @@ public class ReadTypesTest extends SinkTest {
 
   @Test
   public void aValueThatItsFieldCannotHoldFailsTheJob() {
-    emulator.createTable(
+    cluster.createTable(
         FROM,
         ID
             + "{name=big;type=uint64};{name=raw;type=string};{name=at;type=timestamp};{name=none;type=int64};"
             + EveryType.optional("nan", "decimal;precision=3;scale=2")
             + EveryType.optional("dict", "dict;key=int64;value=int64")
             + "]");
-    emulator.insertRows(
+    cluster.insertRows(
         FROM,
         "{id=128;big=9223372036854775808u;raw=\"\\xff\";at=1u;nan=\"\\xff\\xff\\xff\\xff\";dict=[[1;1];[1;2]]}");
 
@@ -185,8 +186,8 @@ public class ReadTypesTest extends SinkTest {
 
   @Test
   public void aFloatKeyIsNeverRounded() {
-    emulator.createTable(FROM, "[{name=id;type=float;sort_order=ascending};{name=n;type=float}]");
-    emulator.insertRows(FROM, "{id=0.1;n=0.1}");
+    cluster.createTable(FROM, "[{name=id;type=float;sort_order=ascending};{name=n;type=float}]");
+    cluster.insertRows(FROM, "{id=0.1;n=0.1}");
 
     Collector<Row> rows = Collector.of(pipeline.apply(read()));
     run();
@@ -223,9 +224,9 @@ public class ReadTypesTest extends SinkTest {
         }
       }
     }
-    emulator.createTable(FROM, schema);
-    emulator.reshardTable(FROM, "[[];[#;%true];[%-inf];[1e-9;#;\"\"];[0.1234565];[%inf;%false]]");
-    emulator.insertRows(FROM, String.join(";", rows));
+    cluster.createTable(FROM, schema);
+    cluster.reshardTable(FROM, "[[];[#;%true];[%-inf];[1e-9;#;\"\"];[0.1234565];[%inf;%false]]");
+    cluster.insertRows(FROM, String.join(";", rows));
 
     Collector<Row> read = Collector.of(pipeline.apply(read()));
     run();
@@ -247,9 +248,9 @@ public class ReadTypesTest extends SinkTest {
   }
 
   private void assertCopied(String schema, String rows) {
-    emulator.createTable(FROM, schema);
-    emulator.createTable(TO, schema);
-    emulator.insertRows(FROM, rows);
+    cluster.createTable(FROM, schema);
+    cluster.createTable(TO, schema);
+    cluster.insertRows(FROM, rows);
 
     // The shuffle puts every value through its coder.
     pipeline
@@ -258,12 +259,12 @@ public class ReadTypesTest extends SinkTest {
         .apply(this.<Row>writeTo(TO).withConnection(yt));
     run();
 
-    assertEquals(rows.split("\\{id=").length - 1, emulator.readTable(TO).size());
+    assertEquals(rows.split("\\{id=").length - 1, cluster.readTable(TO).size());
     assertEquals(dump(FROM), dump(TO));
   }
 
   private String dump(String table) {
-    return emulator.execute("select_rows", "{query=\"* from [" + table + "]\"}");
+    return cluster.execute("select_rows", "{query=\"* from [" + table + "] limit 100\"}");
   }
 
   private YtSortedRead read() {

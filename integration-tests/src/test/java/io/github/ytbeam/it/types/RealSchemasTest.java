@@ -3,11 +3,12 @@ package io.github.ytbeam.it.types;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.equalTo;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.hasSize;
-import static org.junit.Assert.assertEquals;
 
 import io.github.ytbeam.DeliveryGuarantee;
+import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtTransactionRecord;
 import io.github.ytbeam.sorted.model.YtMutation;
 import java.math.BigInteger;
@@ -20,6 +21,7 @@ import java.util.stream.IntStream;
 import org.apache.beam.sdk.testing.TestPipeline;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.hamcrest.Matcher;
 import org.junit.Rule;
 import org.junit.Test;
 
@@ -44,7 +46,7 @@ public class RealSchemasTest {
     write(i -> Map.of("id", -i, "customer", "c" + i, "paid", i % 2 == 0, "total", i + 0.25));
     assertHolds(
         i -> String.format("{id=%s;customer=c%s;paid=%%%s;total=%s.25}", -i, i, i % 2 == 0, i));
-    assertThat(tabletsWrittenOneAtATime(), hasSize(8));
+    assertWrittenOneAtATime(hasSize(8));
   }
 
   @Test
@@ -54,7 +56,7 @@ public class RealSchemasTest {
             + ID_COLUMNS
             + "{name=state;type=string};{name=pools;type=any}]",
         1);
-    table.emulator().reshardTable(TestTable.PATH, "[[];[10];[20]]");
+    table.cluster().reshardTable(TestTable.PATH, "[[];[10];[20]]");
     write(
         i ->
             Map.of(
@@ -73,7 +75,7 @@ public class RealSchemasTest {
             String.format(
                 "{start_time=%s;id_hi=%su;id_lo=%su;state=done;pools=[p%s]}",
                 100 + i / 3, high(i), i, i));
-    assertEquals(Set.of(2), tabletsWrittenOneAtATime());
+    assertWrittenOneAtATime(equalTo(Set.of(2)));
   }
 
   @Test
@@ -97,7 +99,7 @@ public class RealSchemasTest {
             String.format("{id_hi=%su;id_lo=%su;state=running;", high(i), i)
                 + repeat(24, c -> String.format("c%s={n=[%s;%s]};", c, i, c))
                 + "}");
-    assertThat(tabletsWrittenOneAtATime(), hasSize(greaterThan(50)));
+    assertWrittenOneAtATime(hasSize(greaterThan(50)));
   }
 
   @Test
@@ -107,7 +109,7 @@ public class RealSchemasTest {
             + repeat(4, k -> String.format("{name=k%s;type=string;sort_order=ascending};", k))
             + "{name=hits;type=int64;aggregate=sum};{name=weight;type=int64;aggregate=sum}]",
         1);
-    table.emulator().insertRows(TestTable.PATH, "{k0=\"слово\";k1=\"\";k2=a;k3=d7;hits=1000}");
+    table.cluster().insertRows(TestTable.PATH, "{k0=\"слово\";k1=\"\";k2=a;k3=d7;hits=1000}");
     write(i -> Map.of("k0", "слово", "k1", "", "k2", "a", "k3", "d" + i, "hits", i, "weight", -i));
     assertHolds(
         i -> String.format("{k0=\"слово\";k1=\"\";k2=a;k3=d%s;hits=%s;weight=%s}", i, i, -i));
@@ -157,7 +159,7 @@ public class RealSchemasTest {
          {name=views_count;type=int64;aggregate=sum};{name=content;type=string}]
         """,
         1);
-    table.emulator().insertRows(TestTable.PATH, "{topic_id=t;parent_path=\"0/7\";views_count=5}");
+    table.cluster().insertRows(TestTable.PATH, "{topic_id=t;parent_path=\"0/7\";views_count=5}");
     write(i -> Map.of("topic_id", "t", "parent_path", "0/" + i, "user", "u", "content", "c" + i));
     assertHolds(
         i ->
@@ -201,9 +203,13 @@ public class RealSchemasTest {
     table.assertHolds(IntStream.range(0, ROWS).mapToObj(row).toList());
   }
 
-  private Set<Integer> tabletsWrittenOneAtATime() {
+  private void assertWrittenOneAtATime(Matcher<? super Set<Integer>> tablets) {
+    table.cluster().ifEmulated(emulator -> assertThat(tabletsWrittenOneAtATime(emulator), tablets));
+  }
+
+  private static Set<Integer> tabletsWrittenOneAtATime(YtEmulator emulator) {
     List<YtTransactionRecord> commits =
-        table.emulator().transactions().stream()
+        emulator.transactions().stream()
             .filter(commit -> commit.tables().contains(TestTable.PATH))
             .toList();
     commits.forEach(commit -> assertThat(commit.tablets(TestTable.PATH), hasSize(1)));

@@ -1,44 +1,48 @@
 package io.github.ytbeam.it.types;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.junit.Assert.assertEquals;
 
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.emulator.YtEmulator;
+import io.github.ytbeam.it.harness.TestCluster;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.junit.rules.ExternalResource;
 
-/** One table on an emulator that lives as long as a test. */
+/** One table on a cluster that lives as long as a test. */
 final class TestTable extends ExternalResource {
-  static final String PATH = "//home/test/table";
+  static final String PATH = rooted("//home/test/table");
   static final String TOKEN = "token-for-the-emulator";
-  private static final String EXPECTED = "//home/test/expected";
+  private static final String EXPECTED = rooted("//home/test/expected");
 
-  private YtEmulator emulator;
+  private TestCluster cluster;
 
   @Override
   protected void before() {
-    emulator = YtEmulator.builder().withToken(TOKEN).start();
+    cluster = TestCluster.start(YtEmulator.builder().withToken(TOKEN));
   }
 
   @Override
   protected void after() {
-    emulator.close();
+    cluster.close();
   }
 
-  YtEmulator emulator() {
-    return emulator;
+  TestCluster cluster() {
+    return cluster;
   }
 
   YtConnection connection() {
-    return YtConnection.to(emulator.address()).withTokenSupplier(() -> TOKEN);
+    return cluster.isReal()
+        ? cluster.connection()
+        : cluster.connection().withTokenSupplier(() -> TOKEN);
   }
 
   void create(String schema, int tablets) {
-    emulator.createTable(PATH, schema, tablets);
-    emulator.createTable(EXPECTED, schema);
+    cluster.createTable(PATH, schema, tablets);
+    cluster.createTable(EXPECTED, schema);
   }
 
   <T> YtSortedTableIO.Write<T> write() {
@@ -47,9 +51,9 @@ final class TestTable extends ExternalResource {
 
   /** Compares the table, key by key, with a twin that is given these YSON rows directly. */
   void assertHolds(List<String> rows) {
-    emulator.insertRows(EXPECTED, String.join(";", rows));
-    List<Map<String, Object>> expected = emulator.readTable(EXPECTED);
-    List<Map<String, Object>> actual = emulator.readTable(PATH);
+    cluster.insertRows(EXPECTED, String.join(";", rows));
+    List<Map<String, Object>> expected = cluster.readTable(EXPECTED);
+    List<Map<String, Object>> actual = cluster.readTable(PATH);
     assertEquals("rows", rows.size(), actual.size());
     for (int i = 0; i < rows.size(); i++) {
       for (Map.Entry<String, Object> cell : expected.get(i).entrySet()) {

@@ -1,6 +1,8 @@
 package io.github.ytbeam.it.versions;
 
-import io.github.ytbeam.emulator.YtEmulator;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
+
+import io.github.ytbeam.it.harness.TestCluster;
 import io.github.ytbeam.sorted.model.YtMutation;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -8,7 +10,7 @@ import java.util.TreeMap;
 
 /** 100,000 upserts and deletes over 5,000 keys. A change's number is its version. */
 final class History {
-  static final String PATH = "//home/db/users";
+  static final String PATH = rooted("//home/db/users");
   static final String SCHEMA =
       """
       [{name=hash;type=uint64;sort_order=ascending;expression="farm_hash(id)"};
@@ -42,9 +44,9 @@ final class History {
     return names;
   }
 
-  static Map<Object, Object> stored(YtEmulator emulator) {
+  static Map<Object, Object> stored(TestCluster cluster) {
     Map<Object, Object> names = new TreeMap<>();
-    emulator.readTable(PATH).forEach(row -> names.put(row.get("id"), row.get("name")));
+    cluster.readTable(PATH).forEach(row -> names.put(row.get("id"), row.get("name")));
     return names;
   }
 }

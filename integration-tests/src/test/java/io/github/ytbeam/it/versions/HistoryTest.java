@@ -39,14 +39,14 @@ public class HistoryTest extends SinkTest {
 
   @Test
   public void leavesTheTableThatTheChangesGiveInOrder() throws Exception {
-    emulator.createTable(History.PATH, History.SCHEMA, 4);
+    cluster.createTable(History.PATH, History.SCHEMA, 4);
     refuseCommitsUntilBothJobsSendRows();
     List<YtFault.Handle> faults =
         Stream.of(
                 YtFault.loseReply().withProbability(0.1, 1),
                 YtFault.dropRequest().withProbability(0.1, 2),
                 YtFault.failInTrailers(105).withProbability(0.05, 3))
-            .map(emulator::inject)
+            .map(emulator()::inject)
             .toList();
     Pipeline other = newPipeline();
     write(other, 0, DeliveryGuarantee.AT_LEAST_ONCE);
@@ -56,7 +56,7 @@ public class HistoryTest extends SinkTest {
     other.run().waitUntilFinish();
     job.get();
 
-    assertEquals(History.outcome(), History.stored(emulator));
+    assertEquals(History.outcome(), History.stored(cluster));
     faults.forEach(fault -> assertThat(fault.hits(), greaterThan(0)));
   }
 
@@ -67,17 +67,18 @@ public class HistoryTest extends SinkTest {
       soleSender.put(versionAt(n + EACH), 1);
     }
     Set<Integer> senders = ConcurrentHashMap.newKeySet();
-    emulator.inject(
-        YtFault.refuseRow(
-            History.PATH,
-            row -> {
-              Integer sender = soleSender.get(row.get("version"));
-              if (sender != null) {
-                senders.add(sender);
-              }
-              return sender != null && senders.size() < 2;
-            },
-            1725));
+    emulator()
+        .inject(
+            YtFault.refuseRow(
+                History.PATH,
+                row -> {
+                  Integer sender = soleSender.get(row.get("version"));
+                  if (sender != null) {
+                    senders.add(sender);
+                  }
+                  return sender != null && senders.size() < 2;
+                },
+                1725));
   }
 
   /** A multiplier prime to the count visits every version once, far out of order. */

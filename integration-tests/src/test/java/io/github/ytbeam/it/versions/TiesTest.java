@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.versions;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static io.github.ytbeam.it.versions.History.delete;
 import static io.github.ytbeam.it.versions.History.upsert;
 import static org.hamcrest.MatcherAssert.assertThat;
@@ -44,7 +45,7 @@ public class TiesTest extends VersionsFixture {
     assertEquals(1, outputs.total(YtCommit::getStale));
     assertEquals(
         Map.of(1L, "v5", 3L, "v5", 5L, "v5"),
-        Maps.filterKeys(History.stored(emulator), id -> !id.equals(4L)));
+        Maps.filterKeys(History.stored(cluster), id -> !id.equals(4L)));
   }
 
   @Test
@@ -69,13 +70,13 @@ public class TiesTest extends VersionsFixture {
 
     apply(changes);
     assertEquals(4, apply(changes).total(YtCommit::getStale));
-    assertEquals(Map.of(1L, "v5", 2L, "v5"), History.stored(emulator));
+    assertEquals(Map.of(1L, "v5", 2L, "v5"), History.stored(cluster));
   }
 
   @Test
   public void aReplayIsNoTieWhateverItsTypesAndTheOrderOfItsMaps() {
-    emulator.createTable(
-        "//tmp/types",
+    cluster.createTable(
+        rooted("//tmp/types"),
         """
         [{name=id;type=int64;sort_order=ascending};{name=version;type=uint64};{name=single;type=float};
          {name=double;type=double};{name=anything;type=any};{name=document;type=json};{name=absent;type=uuid};
@@ -84,7 +85,7 @@ public class TiesTest extends VersionsFixture {
          {name=place;type_v3={type_name=optional;item={type_name=struct;members=[
            {name=city;type=utf8};{name=zip;type={type_name=optional;item=int32}}]}}}]
         """);
-    versioned = versioned.to("//tmp/types");
+    versioned = versioned.to(rooted("//tmp/types"));
     List<Outputs> runs = new ArrayList<>();
     for (Map<String, Integer> map :
         List.of(ImmutableMap.of("a", 1, "b", 2), ImmutableMap.of("b", 2, "a", 1))) {
@@ -123,6 +124,6 @@ public class TiesTest extends VersionsFixture {
     apply(List.of(upsert(1, 5), delete(2, 5), upsert(3, 5)));
 
     assertThat(apply(List.of(delete(1, 5), upsert(2, 5), OTHER)).reasons(), empty());
-    assertEquals(expected, History.stored(emulator));
+    assertEquals(expected, History.stored(cluster));
   }
 }

@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.versions;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static io.github.ytbeam.it.versions.History.delete;
 import static io.github.ytbeam.it.versions.History.upsert;
 import static org.hamcrest.MatcherAssert.assertThat;
@@ -47,11 +48,11 @@ public class TombstonesTest extends VersionsFixture {
         () -> add(List.of(upsert(1, 5))), "the tombstone table that was at " + TOMBSTONES);
     versioned = versioned.withoutValidation();
     String failure = failureOf(upsert(1, 5));
-    assertEquals(Map.of(), History.stored(emulator));
+    assertEquals(Map.of(), History.stored(cluster));
 
-    Remedy.remove(emulator, failure);
+    Remedy.remove(cluster, failure);
     applyInTurn(upsert(1, 5));
-    assertEquals(Map.of(1L, "v5"), History.stored(emulator));
+    assertEquals(Map.of(1L, "v5"), History.stored(cluster));
   }
 
   @Test
@@ -80,7 +81,7 @@ public class TombstonesTest extends VersionsFixture {
     applyElsewhere(delete(1, 9));
     Future<?> job = start();
     tap.allow(1);
-    await("a row is written", () -> !History.stored(emulator).isEmpty());
+    await("a row is written", () -> !History.stored(cluster).isEmpty());
 
     remove(TOMBSTONES);
     tap.open();
@@ -88,24 +89,26 @@ public class TombstonesTest extends VersionsFixture {
     assertThat(
         Throwables.getStackTraceAsString(assertThrows(ExecutionException.class, job::get)),
         containsString("finds none or another"));
-    assertEquals(Map.of(2L, "v9"), History.stored(emulator));
+    assertEquals(Map.of(2L, "v9"), History.stored(cluster));
   }
 
   @Test
   public void aWriteFindsThemUnderAnyPathOfTheTableAndFailsIfItNamesOthers() {
     YtSortedTableIO.Write<YtMutation> plain = versioned;
-    versioned = plain.withTombstoneTable("//tmp/graves");
+    versioned = plain.withTombstoneTable(rooted("//tmp/graves"));
     applyInTurn(delete(1, 9));
 
     versioned = plain;
     applyInTurn(upsert(1, 5));
     versioned =
-        plain.to("#" + attribute(History.PATH, "id").asString()).withTombstoneTable("//tmp/graves");
+        plain
+            .to("#" + attribute(History.PATH, "id").asString())
+            .withTombstoneTable(rooted("//tmp/graves"));
     applyInTurn(upsert(1, 5));
-    versioned = plain.withTombstoneTable("//tmp/others");
-    assertThat(failureOf(upsert(1, 5)), containsString("that was at //tmp/graves"));
+    versioned = plain.withTombstoneTable(rooted("//tmp/others"));
+    assertThat(failureOf(upsert(1, 5)), containsString(rooted("that was at //tmp/graves")));
 
-    assertEquals(Map.of(), History.stored(emulator));
+    assertEquals(Map.of(), History.stored(cluster));
   }
 
   /** The master makes a copy, or a table that is moved, anew with the same attributes. */
@@ -113,8 +116,10 @@ public class TombstonesTest extends VersionsFixture {
   public void theyFollowAMoveButAreNotSharedWithACopy() {
     applyInTurn(delete(1, 9));
     createTable(
-        "//tmp/moved", History.SCHEMA, LINK + "=" + YsonText.write(attribute(History.PATH, LINK)));
-    versioned = versioned.to("//tmp/moved");
+        rooted("//tmp/moved"),
+        History.SCHEMA,
+        LINK + "=" + YsonText.write(attribute(History.PATH, LINK)));
+    versioned = versioned.to(rooted("//tmp/moved"));
     assertThat(failureOf(upsert(1, 5)), containsString("is a copy of"));
 
     remove(History.PATH);
@@ -128,7 +133,7 @@ public class TombstonesTest extends VersionsFixture {
 
     applyInTurn(upsert(1, 5));
 
-    assertEquals(Map.of(1L, "v5"), History.stored(emulator));
+    assertEquals(Map.of(1L, "v5"), History.stored(cluster));
   }
 
   @Test
@@ -136,18 +141,18 @@ public class TombstonesTest extends VersionsFixture {
     applyInTurn(delete(1, 9));
     toFormat1();
     applyInTurn(upsert(1, 5));
-    assertEquals(Map.of(), History.stored(emulator));
+    assertEquals(Map.of(), History.stored(cluster));
     rebuild();
     applyInTurn(upsert(1, 5));
-    assertEquals(Map.of(1L, "v5"), History.stored(emulator));
+    assertEquals(Map.of(1L, "v5"), History.stored(cluster));
 
     rebuild();
     remove(TOMBSTONES + "/@ytbeam_tombstone_table");
     String failure = failureOf(upsert(1, 5));
     assertThat(failure, containsString("is newer than its tombstone table"));
-    Remedy.remove(emulator, failure);
+    Remedy.remove(cluster, failure);
     applyInTurn(upsert(1, 5));
-    assertEquals(Map.of(1L, "v5"), History.stored(emulator));
+    assertEquals(Map.of(1L, "v5"), History.stored(cluster));
   }
 
   @Test
@@ -169,7 +174,7 @@ public class TombstonesTest extends VersionsFixture {
 
     applyInTurn(upsert(1, 5), upsert(2, 5));
 
-    assertEquals(Map.of(2L, "v5"), History.stored(emulator));
+    assertEquals(Map.of(2L, "v5"), History.stored(cluster));
   }
 
   @Test
@@ -180,17 +185,17 @@ public class TombstonesTest extends VersionsFixture {
     rebuild();
     versioned =
         versioned
-            .withTombstoneTable("//tmp/brief")
+            .withTombstoneTable(rooted("//tmp/brief"))
             .withTombstoneRetention(Duration.standardDays(1));
     applyInTurn(delete(1, 9));
-    assertEquals(Yson.of(0), attribute("//tmp/brief", "min_data_versions"));
-    assertEquals(Yson.of(86_400_000), attribute("//tmp/brief", "max_data_ttl"));
+    assertEquals(Yson.of(0), attribute(rooted("//tmp/brief"), "min_data_versions"));
+    assertEquals(Yson.of(86_400_000), attribute(rooted("//tmp/brief"), "max_data_ttl"));
   }
 
   /** Leaves the tombstone under the table's path, and neither table with an attribute. */
   private void toFormat1() {
-    byte[] digest = (byte[]) emulator.readTable(TOMBSTONES).get(0).get("key_digest");
-    emulator.insertRows(
+    byte[] digest = (byte[]) cluster.readTable(TOMBSTONES).get(0).get("key_digest");
+    cluster.insertRows(
         TOMBSTONES,
         YsonText.write(
             Yson.of(
@@ -218,15 +223,15 @@ public class TombstonesTest extends VersionsFixture {
   }
 
   private void createTable(String path, String schema, String attributes) {
-    emulator.execute(
+    cluster.execute(
         "create",
         "{type=table;path=\"%s\";attributes={dynamic=%%true;schema=%s;%s}}"
             .formatted(path, schema, attributes));
-    emulator.execute("mount_table", "{path=\"" + path + "\"}");
+    cluster.execute("mount_table", "{path=\"" + path + "\"}");
   }
 
   private Yson attribute(String path, String name) {
-    return YsonParser.parse(emulator.execute("get", "{path=\"" + path + "/@" + name + "\"}"))
+    return YsonParser.parse(cluster.execute("get", "{path=\"" + path + "/@" + name + "\"}"))
         .get("value");
   }
 }

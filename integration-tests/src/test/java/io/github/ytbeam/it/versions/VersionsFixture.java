@@ -25,7 +25,7 @@ abstract class VersionsFixture extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(History.PATH, History.SCHEMA);
+    cluster.createTable(History.PATH, History.SCHEMA);
   }
 
   void applyInTurn(YtMutation... changes) {

@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.versions;
 
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static io.github.ytbeam.it.versions.History.delete;
 import static io.github.ytbeam.it.versions.History.upsert;
 import static org.hamcrest.MatcherAssert.assertThat;
@@ -44,12 +45,12 @@ public class VersionsTest extends VersionsFixture {
   public void aReplayWritesNothingAndCountsAsStale() {
     List<YtMutation> changes = LongStream.range(0, 1000).mapToObj(History::change).toList();
     apply(changes);
-    int transactions = emulator.transactions().size();
+    int transactions = emulator().transactions().size();
 
     Outputs replay = add(changes);
     PipelineResult result = run();
 
-    assertEquals(transactions, emulator.transactions().size());
+    assertEquals(transactions, emulator().transactions().size());
     assertEquals(0, replay.total(YtCommit::getWritten));
     assertEquals(1000, replay.total(YtCommit::getStale));
     assertEquals(1000, counter(result, "rows_stale"));
@@ -71,37 +72,37 @@ public class VersionsTest extends VersionsFixture {
   @Test
   public void aLateUpsertDoesNotBringARowBackButANewerOneDoes() {
     applyInTurn(upsert(7, 1), delete(7, 3), upsert(7, 2));
-    assertEquals(Map.of(), History.stored(emulator));
+    assertEquals(Map.of(), History.stored(cluster));
 
     applyInTurn(upsert(7, 4), delete(7, 3));
-    assertEquals(Map.of(7L, "v4"), History.stored(emulator));
+    assertEquals(Map.of(7L, "v4"), History.stored(cluster));
   }
 
   @Test
   public void aRepeatedDeleteRemovesARowThatWasPutBack() {
     applyInTurn(delete(1, 5));
-    emulator.insertRows(History.PATH, "{id=1;name=restored;version=3}");
+    cluster.insertRows(History.PATH, "{id=1;name=restored;version=3}");
     applyInTurn(delete(1, 5));
 
-    assertEquals(Map.of(), History.stored(emulator));
+    assertEquals(Map.of(), History.stored(cluster));
   }
 
   @Test
   public void aStoredRowWithoutAVersionLosesToAny() {
-    emulator.insertRows(History.PATH, "{id=1;name=old}");
+    cluster.insertRows(History.PATH, "{id=1;name=old}");
 
     applyInTurn(upsert(1, -9));
 
-    assertEquals(Map.of(1L, "v-9"), History.stored(emulator));
+    assertEquals(Map.of(1L, "v-9"), History.stored(cluster));
   }
 
   @Test
   public void timestampsAndStringsAreVersionsToo() {
     for (String type : List.of("timestamp", "utf8")) {
-      String table = "//home/db/" + type;
-      emulator.createTable(
+      String table = rooted("//home/db/") + type;
+      cluster.createTable(
           table, History.SCHEMA.replace("version;type=int64", "version;type=" + type));
-      versioned = versioned.to(table).withTombstoneTable("//home/db/all_tombstones");
+      versioned = versioned.to(table).withTombstoneTable(rooted("//home/db/all_tombstones"));
       String early = "2025-03-14T09:30:00.000001Z";
       String late = "2025-03-14T09:30:00.000002Z";
 
@@ -112,7 +113,7 @@ public class VersionsTest extends VersionsFixture {
           YtMutation.overwrite(Map.of("id", type.length(), "name", "early", "version", early)));
 
       assertEquals(
-          List.of(Map.of("name", "late")), emulator.selectRows("name from [" + table + "]"));
+          List.of(Map.of("name", "late")), cluster.selectRows("name from [" + table + "]"));
     }
   }
 
@@ -135,21 +136,22 @@ public class VersionsTest extends VersionsFixture {
 
     // The key as a list in binary YSON.
     byte[] key = {'[', 2, 14, ';', ']'};
-    Map<String, Object> tombstone = Iterables.getOnlyElement(emulator.readTable(TOMBSTONES));
+    Map<String, Object> tombstone = Iterables.getOnlyElement(cluster.readTable(TOMBSTONES));
     assertEquals(
         List.of("hash", "table_path", "key_digest", "version"), List.copyOf(tombstone.keySet()));
     assertThat(
-        emulator.execute("get", "{path=\"" + tombstone.get("table_path") + "/@path\"}"),
+        cluster.execute("get", "{path=\"" + tombstone.get("table_path") + "/@path\"}"),
         containsString(History.PATH));
     assertThat((String) tombstone.get("table_path"), startsWith("#"));
     assertArrayEquals(
         Hashing.sha256().hashBytes(key).asBytes(), (byte[]) tombstone.get("key_digest"));
     assertEquals(3L, tombstone.get("version"));
     assertEquals(
-        "{value={version=1;table_id=ID;path=" + TOMBSTONES + ";identity=ID;scope=#ID}}",
-        emulator
+        "{value={version=1;table_id=ID;path=TOMBSTONES;identity=ID;scope=#ID}}",
+        cluster
             .execute("get", "{path=\"" + History.PATH + "/@ytbeam_tombstones\"}")
             .replace("\"", "")
+            .replace(TOMBSTONES, "TOMBSTONES")
             .replaceAll("\\p{XDigit}+(-\\p{XDigit}+){3}", "ID"));
   }
 
@@ -178,7 +180,7 @@ public class VersionsTest extends VersionsFixture {
 
   private void assertHeldUpsertLosesTo(List<YtMutation> newer, Map<Long, String> expected)
       throws Exception {
-    YtFault.Handle held = emulator.inject(YtFault.hang().times(1));
+    YtFault.Handle held = emulator().inject(YtFault.hang().times(1));
     add(List.of(upsert(7, 1)));
     Pipeline first = pipeline;
     pipeline = newPipeline();
@@ -190,7 +192,7 @@ public class VersionsTest extends VersionsFixture {
     held.close();
     slow.get();
 
-    assertEquals(expected, History.stored(emulator));
+    assertEquals(expected, History.stored(cluster));
   }
 
   private void assertRefused(YtSortedTableIO.Write<YtMutation> write, String part) {

@@ -42,40 +42,40 @@ public class BackfillTest extends SinkTest {
   public BackfillTest(DeliveryGuarantee guarantee) {
     super(Mode.FLINK_BATCH);
     this.guarantee = guarantee;
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 2);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 2);
     orders =
         this.<Row>writeTo(Orders.PATH).withDeliveryGuarantee(guarantee).withMaxRowsPerBatch(50);
   }
 
   @Test
   public void aClusterThatThrottlesGetsEveryRow() {
-    YtFault.Handle throttle = emulator.inject(YtFault.refuse(1725).withProbability(0.4, 1));
+    YtFault.Handle throttle = emulator().inject(YtFault.refuse(1725).withProbability(0.4, 1));
     Orders.of(numbers(5000)).apply(orders);
 
     run();
 
-    Orders.assertStored(emulator, 5000);
+    Orders.assertStored(cluster, 5000);
     assertThat(throttle.hits(), greaterThan(20));
   }
 
   @Test
   public void anOverloadedTabletGetsOneCommitAtATimeAndThenRecovers() throws Exception {
-    emulator.reshardTable(Orders.PATH, 1);
-    YtFault.Handle overload = emulator.inject(YtFault.overloadTablet(Orders.PATH, 0));
+    cluster.reshardTable(Orders.PATH, 1);
+    YtFault.Handle overload = emulator().inject(YtFault.overloadTablet(Orders.PATH, 0));
     Orders.of(numbers(20_000)).apply(orders);
     Future<?> job = start();
     overload.awaitHits(100, PATIENCE);
 
-    YtFault.Handle held = emulator.inject(YtFault.hang());
+    YtFault.Handle held = emulator().inject(YtFault.hang());
     overload.close();
     await("15 shards wait for the 16th", () -> waitingCommits() >= 15 && held.hits() == 1);
 
-    YtFault.Handle heldLater = emulator.inject(YtFault.hang().skip(100));
+    YtFault.Handle heldLater = emulator().inject(YtFault.hang().skip(100));
     held.close();
     heldLater.awaitHits(8, PATIENCE);
     heldLater.close();
     job.get();
-    Orders.assertStored(emulator, 20_000);
+    Orders.assertStored(cluster, 20_000);
   }
 
   @Test
@@ -96,7 +96,7 @@ public class BackfillTest extends SinkTest {
 
     long throttled = counter(run(), "throttling-msecs");
 
-    Orders.assertStored(emulator, 4000);
+    Orders.assertStored(cluster, 4000);
     assertThat(throttled, both(greaterThan(0L)).and(lessThan(job.elapsed().toMillis())));
   }
 

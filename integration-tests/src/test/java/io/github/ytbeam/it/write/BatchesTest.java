@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.write;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static java.util.stream.Collectors.joining;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
@@ -17,7 +18,6 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import io.github.ytbeam.DeliveryGuarantee;
-import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.emulator.YtTransactionRecord;
 import io.github.ytbeam.it.harness.Collector;
@@ -28,6 +28,7 @@ import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.NumberStream;
 import io.github.ytbeam.it.harness.Orders;
 import io.github.ytbeam.it.harness.SinkTest;
+import io.github.ytbeam.it.harness.TestCluster;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.model.YtCommit;
 import io.github.ytbeam.sorted.model.YtMutation;
@@ -62,7 +63,7 @@ import org.junit.Test;
 
 /** How rows are cut into transactions. On Flink, whose bundles are the largest and the smallest. */
 public class BatchesTest extends SinkTest {
-  private static final String TABLE = "//tmp/routed";
+  private static final String TABLE = rooted("//tmp/routed");
 
   public BatchesTest() {
     super(Mode.FLINK_BATCH);
@@ -72,33 +73,33 @@ public class BatchesTest extends SinkTest {
   public void aHugeBundleForOneTabletBecomesSeveralTransactions() {
     // Either is more than the 100,000 rows that the server takes in a transaction.
     int rows = Matrix.pick(125_000, 250_000);
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
     pipeline.getOptions().as(FlinkPipelineOptions.class).setParallelism(1);
     Orders.of(numbers(rows)).apply(writeTo(Orders.PATH));
 
     run();
 
-    Orders.assertStored(emulator, rows);
+    Orders.assertStored(cluster, rows);
     assertThat(rowsPerTransaction(), everyItem(lessThanOrEqualTo(20_000)));
     assertThat("Batches are joined", rowsPerTransaction().size(), lessThan(rows / 1000 / 3));
   }
 
   @Test
   public void withABatchLimitEachBatchIsOneTransaction() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
     pipeline.getOptions().as(FlinkPipelineOptions.class).setParallelism(1);
     Orders.of(numbers(12_500)).apply(this.<Row>writeTo(Orders.PATH).withMaxRowsPerBatch(100));
 
     run();
 
-    Orders.assertStored(emulator, 12_500);
+    Orders.assertStored(cluster, 12_500);
     assertThat(rowsPerTransaction(), everyItem(lessThanOrEqualTo(100)));
     assertThat("Batches are mostly full", rowsPerTransaction().size(), lessThan(125 * 6 / 5));
   }
 
   @Test
   public void badAndSkippedRowsAloneAreReportedUnderEachGuarantee() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
     Schema loose =
         Schema.builder().addNullableStringField("id").addNullableDoubleField("total").build();
     // The second exactly-once launch would be refused if the first had left its run unfinished.
@@ -131,8 +132,8 @@ public class BatchesTest extends SinkTest {
 
   @Test
   public void waitingBatchesShareATransactionWhenAllowed() throws Exception {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 16);
-    YtFault.Handle sick = emulator.inject(YtFault.overloadTablet(Orders.PATH, 0));
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 16);
+    YtFault.Handle sick = emulator().inject(YtFault.overloadTablet(Orders.PATH, 0));
     pipeline.getOptions().as(FlinkPipelineOptions.class).setParallelism(1);
     Outputs outputs =
         collect(
@@ -141,11 +142,11 @@ public class BatchesTest extends SinkTest {
 
     Future<?> job = start();
     await(
-        "the healthy tablets have their rows", () -> emulator.readTable(Orders.PATH).size() > 7000);
+        "the healthy tablets have their rows", () -> cluster.readTable(Orders.PATH).size() > 7000);
     sick.close();
     job.get();
 
-    Orders.assertStored(emulator, 8000);
+    Orders.assertStored(cluster, 8000);
     assertEquals(8000, outputs.total(YtCommit::getWritten));
     assertThat(rowsPerTransaction(), hasItem(40));
     assertThat(rowsPerTransaction(), everyItem(allOf(greaterThan(0), lessThanOrEqualTo(40))));
@@ -154,7 +155,7 @@ public class BatchesTest extends SinkTest {
 
   @Test
   public void aDeadLetterKeepsItsElementsTimestamp() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
     Collector<Long> times = new Collector<>();
     try (ErrorHandler.BadRecordErrorHandler<?> handler =
         pipeline.registerBadRecordErrorHandler(
@@ -183,7 +184,7 @@ public class BatchesTest extends SinkTest {
   public void aStreamToManyTabletsFillsAlignedBatchesAndReportsEachWindow() {
     for (DeliveryGuarantee guarantee :
         List.of(DeliveryGuarantee.AT_LEAST_ONCE, DeliveryGuarantee.EXACTLY_ONCE)) {
-      emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 40);
+      cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 40);
       pipeline = Pipeline.create(Mode.FLINK_STREAMING.options());
       PCollection<Row> rows =
           Orders.of(Mode.FLINK_STREAMING.numbers(pipeline, 10_000))
@@ -197,10 +198,10 @@ public class BatchesTest extends SinkTest {
 
       run();
 
-      Orders.assertStored(emulator, 10_000);
+      Orders.assertStored(cluster, 10_000);
       assertEquals(Collections.nCopies(4, 2500L), List.copyOf(perWindow.values()));
       assertThat(
-          emulator.transactions().stream().map(each -> each.tablets(Orders.PATH).size()).toList(),
+          emulator().transactions().stream().map(each -> each.tablets(Orders.PATH).size()).toList(),
           everyItem(lessThanOrEqualTo(1)));
       remove(Orders.PATH);
     }
@@ -208,15 +209,15 @@ public class BatchesTest extends SinkTest {
 
   @Test
   public void aKeysChangesKeepTheirOrderWhenManyTabletsBecomeFew() throws Exception {
-    emulator.createTable(TABLE, "[{name=id;type=int64;sort_order=ascending};{name=v;type=int64}]");
-    emulator.reshardTable(TABLE, oneKeyEach(40));
+    cluster.createTable(TABLE, "[{name=id;type=int64;sort_order=ascending};{name=v;type=int64}]");
+    cluster.reshardTable(TABLE, oneKeyEach(40));
     FlinkPipelineOptions options = Mode.FLINK_STREAMING.options().as(FlinkPipelineOptions.class);
     options.setParallelism(1);
     // No clock ends a bundle, so the first change still waits to be packed when the second comes.
     options.setCheckpointingInterval(-1L);
     options.setMaxBundleTimeMills(Duration.standardHours(1).getMillis());
     pipeline = Pipeline.create(options);
-    Local<YtEmulator> cluster = new Local<>(emulator);
+    Local<TestCluster> shared = new Local<>(cluster);
     Mode.FLINK_STREAMING
         .numbers(pipeline, 1)
         .apply(FlatMapElements.into(TypeDescriptors.longs()).via(any -> List.of(1L, 2L)))
@@ -227,7 +228,7 @@ public class BatchesTest extends SinkTest {
                 .withMutationFn(
                     version -> {
                       if (version == 2) {
-                        cluster.get().reshardTable(TABLE, oneKeyEach(16));
+                        shared.get().reshardTable(TABLE, oneKeyEach(16));
                         long resharded = System.nanoTime();
                         await("a refresh is due", () -> System.nanoTime() - resharded > 1_000_000);
                       }
@@ -236,12 +237,12 @@ public class BatchesTest extends SinkTest {
 
     run();
 
-    assertEquals(List.of(Map.of("id", 0L, "v", 2L)), emulator.readTable(TABLE));
+    assertEquals(List.of(Map.of("id", 0L, "v", 2L)), cluster.readTable(TABLE));
   }
 
   @Test
   public void theByteLimitHoldsAndALargerRowTravelsAlone() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
     numbers(2000)
         .apply(
             this.<Long>writeTo(Orders.PATH)
@@ -253,8 +254,8 @@ public class BatchesTest extends SinkTest {
 
     run();
 
-    assertThat(emulator.readTable(Orders.PATH), hasSize(2000));
-    for (YtTransactionRecord transaction : emulator.transactions()) {
+    assertThat(cluster.readTable(Orders.PATH), hasSize(2000));
+    for (YtTransactionRecord transaction : emulator().transactions()) {
       assertTrue(transaction.toString(), transaction.bytes() <= 1000 || transaction.rows() == 1);
     }
     assertThat(rowsPerTransaction(), hasItem(greaterThan(5)));
@@ -262,7 +263,7 @@ public class BatchesTest extends SinkTest {
 
   @Test
   public void tinyAndEmptyBundlesShareOneWorkerAndSendNothingEmpty() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
     FlinkPipelineOptions options = Mode.FLINK_STREAMING.options().as(FlinkPipelineOptions.class);
     options.setMaxBundleSize(1L);
     pipeline = Pipeline.create(options);
@@ -271,14 +272,14 @@ public class BatchesTest extends SinkTest {
 
     run();
 
-    Orders.assertStored(emulator, 20_000, id -> id % 2 == 0);
+    Orders.assertStored(cluster, 20_000, id -> id % 2 == 0);
     assertThat(rowsPerTransaction(), everyItem(greaterThan(0)));
-    assertEquals(1, emulator.requests().stream().filter(r -> r.command().equals("get")).count());
+    assertEquals(1, emulator().requests().stream().filter(r -> r.command().equals("get")).count());
   }
 
   @Test
   public void aBurstIsWrittenEvenIfACheckpointEndsItsBundle() throws Exception {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
     FlinkPipelineOptions options = Mode.FLINK_STREAMING.options().as(FlinkPipelineOptions.class);
     options.setMaxBundleTimeMills(Duration.standardHours(1).getMillis());
     options.setAutoWatermarkInterval(Duration.standardHours(1).getMillis());
@@ -294,14 +295,14 @@ public class BatchesTest extends SinkTest {
     allowed.get().set(Long.MAX_VALUE);
     job.get();
 
-    Orders.assertStored(emulator, 100);
+    Orders.assertStored(cluster, 100);
   }
 
   @Test
   public void aSickTabletWithMoreRowsThanMemoryDoesNotHoldUpTheOthers() throws Exception {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 2);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 2);
     pipeline.getOptions().as(FlinkPipelineOptions.class).setParallelism(1);
-    YtFault.Handle sick = emulator.inject(YtFault.overloadTablet(Orders.PATH, 0));
+    YtFault.Handle sick = emulator().inject(YtFault.overloadTablet(Orders.PATH, 0));
     String large = "x".repeat(10_000);
     numbers(12_000)
         .apply(
@@ -310,11 +311,11 @@ public class BatchesTest extends SinkTest {
                 .withMutationFn(id -> YtMutation.update(Map.of("id", id, "customer", large))));
 
     Future<?> job = start();
-    await("the healthy tablet has its rows", () -> emulator.readTable(Orders.PATH).size() > 5800);
+    await("the healthy tablet has its rows", () -> cluster.readTable(Orders.PATH).size() > 5800);
     sick.close();
     job.get();
 
-    assertThat(emulator.readTable(Orders.PATH), hasSize(12_000));
+    assertThat(cluster.readTable(Orders.PATH), hasSize(12_000));
   }
 
   @Test
@@ -338,21 +339,23 @@ public class BatchesTest extends SinkTest {
 
   @Test
   public void batchesFollowAReshardAtTheNextRefresh() throws Exception {
+    needsEmulator();
     assertRealignedAfterReshard(
         this.<Row>writeTo(Orders.PATH).withTabletRefreshPeriod(Duration.millis(50)), () -> {});
   }
 
   @Test
   public void batchesFollowAReshardOnceACommitFindsTheMapStale() throws Exception {
+    needsEmulator();
     assertRealignedAfterReshard(
         this.<Row>writeTo(Orders.PATH).withTabletRefreshPeriod(Duration.standardDays(1)),
-        () -> emulator.inject(YtFault.refuse(1701).times(1)));
+        () -> emulator().inject(YtFault.refuse(1701).times(1)));
   }
 
   /** Writes three thousands of rows in turn, and reshards after the first. */
   private void assertRealignedAfterReshard(YtSortedTableIO.Write<Row> write, Runnable afterReshard)
       throws Exception {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 2);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 2);
     pipeline = Pipeline.create(Mode.FLINK_STREAMING.options());
     Local<AtomicLong> allowed = new Local<>(new AtomicLong(1000));
     Orders.of(
@@ -362,17 +365,17 @@ public class BatchesTest extends SinkTest {
 
     Future<?> job = start();
     awaitRows(1000);
-    emulator.reshardTable(Orders.PATH, 7);
+    cluster.reshardTable(Orders.PATH, 7);
     afterReshard.run();
     allowed.get().set(2000);
     awaitRows(2000);
-    int before = emulator.transactions().size();
+    int before = emulator().transactions().size();
     allowed.get().set(Long.MAX_VALUE);
     job.get();
 
-    Orders.assertStored(emulator, 3000);
+    Orders.assertStored(cluster, 3000);
     assertThat(
-        emulator.transactions().stream().skip(before).map(t -> t.tablets(Orders.PATH)).toList(),
+        emulator().transactions().stream().skip(before).map(t -> t.tablets(Orders.PATH)).toList(),
         everyItem(hasSize(1)));
   }
 
@@ -383,11 +386,11 @@ public class BatchesTest extends SinkTest {
   }
 
   private void awaitRows(int count) {
-    await(count + " rows are stored", () -> emulator.readTable(Orders.PATH).size() == count);
+    await(count + " rows are stored", () -> cluster.readTable(Orders.PATH).size() == count);
   }
 
   private void createRouted(String expression, String pivots) {
-    emulator.createTable(
+    cluster.createTable(
         TABLE,
         """
         [{name=slot;type=int64;sort_order=ascending;expression="%s"};
@@ -396,7 +399,7 @@ public class BatchesTest extends SinkTest {
          {name=value;type=int64}]
         """
             .formatted(expression));
-    emulator.reshardTable(TABLE, pivots);
+    cluster.reshardTable(TABLE, pivots);
   }
 
   private List<Integer> tabletsPerTransaction() {
@@ -406,11 +409,11 @@ public class BatchesTest extends SinkTest {
                 .withMutationFn(
                     n -> YtMutation.update(Map.of("id", n, "name", "N" + n, "value", n))));
     run();
-    assertThat(emulator.readTable(TABLE), hasSize(2000));
-    return emulator.transactions().stream().map(t -> t.tablets(TABLE).size()).toList();
+    assertThat(cluster.readTable(TABLE), hasSize(2000));
+    return emulator().transactions().stream().map(t -> t.tablets(TABLE).size()).toList();
   }
 
   private List<Integer> rowsPerTransaction() {
-    return emulator.transactions().stream().map(YtTransactionRecord::rows).toList();
+    return emulator().transactions().stream().map(YtTransactionRecord::rows).toList();
   }
 }

@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.write;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsInAnyOrder;
@@ -31,7 +32,7 @@ import org.junit.Test;
 
 /** Which columns a write touches, and what happens when they change. */
 public class ColumnsTest extends SinkTest {
-  private static final String USERS = "//home/users";
+  private static final String USERS = rooted("//home/users");
   private static final String COLUMNS =
       "{name=id;type=int64;sort_order=ascending};"
           + "{name=name;type=string};{name=bio;type=string};{name=phone;type=string}";
@@ -44,7 +45,7 @@ public class ColumnsTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(USERS, "[" + COLUMNS + "]");
+    cluster.createTable(USERS, "[" + COLUMNS + "]");
   }
 
   @Test
@@ -62,7 +63,7 @@ public class ColumnsTest extends SinkTest {
 
   @Test
   public void theFilterLeavesFieldsOut() {
-    emulator.insertRows(USERS, "{id=1;bio=Counts}");
+    cluster.insertRows(USERS, "{id=1;bio=Counts}");
 
     applyToAda(this.<Row>writeTo(USERS).withColumnFilter("id", "name"));
 
@@ -71,7 +72,7 @@ public class ColumnsTest extends SinkTest {
 
   @Test
   public void anOverwriteClearsTheOtherColumns() {
-    emulator.insertRows(USERS, "{id=1;bio=Counts}");
+    cluster.insertRows(USERS, "{id=1;bio=Counts}");
 
     applyToAda(
         this.<Row>writeTo(USERS)
@@ -127,20 +128,20 @@ public class ColumnsTest extends SinkTest {
                     n -> YtMutation.update(Map.of("id", n, n == 0 ? "name" : "city", "Oslo"))));
 
     Future<?> job = start();
-    await("the first row is stored", () -> !emulator.readTable(USERS).isEmpty());
-    emulator.alterTable(USERS, "[" + COLUMNS + ";{name=city;type=string}]");
+    await("the first row is stored", () -> !cluster.readTable(USERS).isEmpty());
+    cluster.alterTable(USERS, "[" + COLUMNS + ";{name=city;type=string}]");
     altered.get().set(true);
     job.get();
 
     assertThat(outputs.reasons(), empty());
-    assertEquals("Oslo", emulator.readTable(USERS).get(1).get("city"));
+    assertEquals("Oslo", cluster.readTable(USERS).get(1).get("city"));
   }
 
   @Test
   public void aValueIsNotWrittenToAColumnThatHasChangedItsMeaning() throws Exception {
-    String events = "//home/events";
+    String events = rooted("//home/events");
     String schema = "[{name=id;type=int64;sort_order=ascending};{name=at;type=%s}]";
-    emulator.createTable(events, schema.formatted("datetime"));
+    cluster.createTable(events, schema.formatted("datetime"));
     Local<AtomicBoolean> replaced = new Local<>(new AtomicBoolean());
     Outputs outputs =
         collect(
@@ -151,13 +152,13 @@ public class ColumnsTest extends SinkTest {
                     n -> YtMutation.update(Map.of("id", n, "at", Instant.ofEpochSecond(60)))));
 
     Future<?> job = start();
-    await("the first row is stored", () -> !emulator.readTable(events).isEmpty());
-    emulator.execute("remove", "{path=\"" + events + "\"}");
-    emulator.createTable(events, schema.formatted("timestamp"));
+    await("the first row is stored", () -> !cluster.readTable(events).isEmpty());
+    cluster.execute("remove", "{path=\"" + events + "\"}");
+    cluster.createTable(events, schema.formatted("timestamp"));
     replaced.get().set(true);
     job.get();
 
-    assertThat(emulator.readTable(events), empty());
+    assertThat(cluster.readTable(events), empty());
     assertThat(outputs.reasons(), contains(containsString("now has the type")));
   }
 
@@ -178,6 +179,6 @@ public class ColumnsTest extends SinkTest {
   }
 
   private void assertUsers(String row) {
-    assertEquals("[" + row + "]", emulator.readTable(USERS).toString());
+    assertEquals("[" + row + "]", cluster.readTable(USERS).toString());
   }
 }

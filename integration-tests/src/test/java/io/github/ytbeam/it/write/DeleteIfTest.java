@@ -18,8 +18,8 @@ public class DeleteIfTest extends SinkTest {
 
   @Test
   public void deletesWhatPassesTheTestAndRejectsWhatBreaksIt() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
-    emulator.insertRows(Orders.PATH, "{id=1};{id=3}");
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.insertRows(Orders.PATH, "{id=1};{id=3}");
     Outputs outputs =
         collect(
             Orders.of(numbers(6)),
@@ -28,7 +28,7 @@ public class DeleteIfTest extends SinkTest {
 
     run();
 
-    Orders.assertStored(emulator, 6, id -> id == 2 || id == 4);
+    Orders.assertStored(cluster, 6, id -> id == 2 || id == 4);
     assertThat(outputs.reasons(), contains(containsString("by zero")));
   }
 

@@ -45,18 +45,19 @@ public class FaultsTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 8);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 8);
   }
 
   @Test
   public void aTabletThatMovesBeforeTheCommitGetsANewTransaction() {
-    YtFault.Handle moved = emulator.inject(YtFault.refuse(1701).on("commit_transaction").times(3));
+    YtFault.Handle moved =
+        emulator().inject(YtFault.refuse(1701).on("commit_transaction").times(3));
     Outputs outputs = writeEvenAndDeleteOddIds(600);
 
     PipelineResult result = run();
 
     assertEquals(3, moved.hits());
-    Orders.assertStored(emulator, 600, id -> id % 2 == 0);
+    Orders.assertStored(cluster, 600, id -> id % 2 == 0);
     assertEquals(600, outputs.total(YtCommit::getWritten));
     assertEquals(3, counter(result, "retries_stale_tablet_map"));
     assertThat(counter(result, "throttling-msecs"), greaterThan(0L));
@@ -70,22 +71,22 @@ public class FaultsTest extends SinkTest {
   public void whenARequestFailsItsWholeTransactionIsSentAgain() {
     // A transaction gets its deletes, then its overwrites, then its updates.
     YtFault.Handle writes =
-        emulator.inject(YtFault.refuse(105).on("insert_rows").withProbability(0.5, 1).times(8));
+        emulator().inject(YtFault.refuse(105).on("insert_rows").withProbability(0.5, 1).times(8));
     writeEvenAndDeleteOddIds(600);
 
     PipelineResult result = run();
 
     assertEquals(8, writes.hits());
-    long committedBySink = emulator.transactions().size() - 300L;
+    long committedBySink = emulator().transactions().size() - 300L;
     long byLaunchCheck = 1;
     assertEquals(byLaunchCheck + committedBySink + writes.hits(), attemptedTransactions());
     assertEquals(writes.hits(), counter(result, "retries_transport"));
-    Orders.assertStored(emulator, 600, id -> id % 2 == 0);
+    Orders.assertStored(cluster, 600, id -> id % 2 == 0);
   }
 
   @Test
   public void aLastCommitThatFailsForGoodFailsTheJobAndIsNotReported() {
-    emulator.inject(YtFault.refuse(1703, "No room left"));
+    emulator().inject(YtFault.refuse(1703, "No room left"));
     Outputs outputs =
         collect(
             Orders.of(numbers(1)),
@@ -99,7 +100,7 @@ public class FaultsTest extends SinkTest {
 
   @Test
   public void aSilentServerMeansATimeoutAndARetry() {
-    emulator.inject(YtFault.hangAfterApplying().times(1));
+    emulator().inject(YtFault.hangAfterApplying().times(1));
     Outputs outputs =
         collect(
             Orders.of(numbers(100)),
@@ -108,14 +109,14 @@ public class FaultsTest extends SinkTest {
 
     PipelineResult result = run();
 
-    Orders.assertStored(emulator, 100);
+    Orders.assertStored(cluster, 100);
     assertEquals(100, outputs.total(YtCommit::getWritten));
     assertThat(counter(result, "retries_transport"), greaterThanOrEqualTo(1L));
   }
 
   @Test
   public void anOverloadedTabletDoesNotHoldUpTheOthers() throws Exception {
-    YtFault.Handle overload = emulator.inject(YtFault.overloadTablet(Orders.PATH, 3));
+    YtFault.Handle overload = emulator().inject(YtFault.overloadTablet(Orders.PATH, 3));
     Orders.of(numbers(800))
         .apply(
             this.<Row>writeTo(Orders.PATH).withMaxBufferingDuration(Duration.standardMinutes(10)));
@@ -127,32 +128,32 @@ public class FaultsTest extends SinkTest {
     overload.close();
 
     assertEquals(overload.hits(), counter(job.get(), "retries_overload"));
-    Orders.assertStored(emulator, 800);
+    Orders.assertStored(cluster, 800);
   }
 
   @Test
   public void mixedFaultsAndAReshardLoseNothing() throws Exception {
-    emulator.inject(YtFault.refuse(1700).withProbability(0.1, 1));
-    emulator.inject(YtFault.dropRequest().withProbability(0.1, 2));
-    emulator.inject(YtFault.loseReply().withProbability(0.1, 3));
-    YtFault.Handle held = emulator.inject(YtFault.hang().skip(10).times(1));
+    emulator().inject(YtFault.refuse(1700).withProbability(0.1, 1));
+    emulator().inject(YtFault.dropRequest().withProbability(0.1, 2));
+    emulator().inject(YtFault.loseReply().withProbability(0.1, 3));
+    YtFault.Handle held = emulator().inject(YtFault.hang().skip(10).times(1));
     Outputs outputs =
         collect(Orders.of(numbers(2000)), this.<Row>writeTo(Orders.PATH).withMaxRowsPerBatch(20));
 
     Future<PipelineResult> job = start();
     held.awaitHits(1, PATIENCE);
-    emulator.reshardTable(Orders.PATH, 5);
+    cluster.reshardTable(Orders.PATH, 5);
     held.close();
     job.get();
 
-    Orders.assertStored(emulator, 2000);
+    Orders.assertStored(cluster, 2000);
     assertEquals(2000, outputs.total(YtCommit::getWritten));
     assertThat(outputs.reasons(), empty());
   }
 
   @Test
   public void withoutAGuaranteeAFailedBatchIsCountedAndLost() {
-    emulator.inject(YtFault.refuse(1703).times(2));
+    emulator().inject(YtFault.refuse(1703).times(2));
     Outputs outputs =
         collect(
             Orders.of(numbers(500)),
@@ -160,7 +161,7 @@ public class FaultsTest extends SinkTest {
 
     PipelineResult result = run();
 
-    int stored = emulator.readTable(Orders.PATH).size();
+    int stored = cluster.readTable(Orders.PATH).size();
     assertEquals(2, counter(result, "batches_lost"));
     assertEquals(500 - stored, counter(result, "rows_lost"));
     assertEquals(stored, outputs.total(YtCommit::getWritten));
@@ -169,7 +170,7 @@ public class FaultsTest extends SinkTest {
 
   private Outputs writeEvenAndDeleteOddIds(int count) {
     for (int id = 1; id < count; id += 2) {
-      emulator.insertRows(Orders.PATH, "{id=" + id + ";customer=old}");
+      cluster.insertRows(Orders.PATH, "{id=" + id + ";customer=old}");
     }
     return collect(
         numbers(count),
@@ -185,7 +186,7 @@ public class FaultsTest extends SinkTest {
 
   /** Over HTTP, a batch with one kind of change is a lone request, which the proxy wraps. */
   private long attemptedTransactions() {
-    return emulator.requests().stream()
+    return emulator().requests().stream()
         .filter(
             sent ->
                 sent.command().equals("start_transaction")
@@ -195,7 +196,7 @@ public class FaultsTest extends SinkTest {
   }
 
   private long tabletsWritten() {
-    return emulator.transactions().stream()
+    return emulator().transactions().stream()
         .flatMap(transaction -> transaction.tablets(Orders.PATH).stream())
         .distinct()
         .count();

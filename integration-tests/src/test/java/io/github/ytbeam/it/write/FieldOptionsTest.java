@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.write;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasSize;
@@ -33,8 +34,8 @@ import org.junit.Test;
 
 /** The options that fit fields to columns, each of which is off by default. */
 public class FieldOptionsTest extends ValuesTest {
-  private static final String QUEUE = "//tmp/queue";
-  private static final String STATIC = "//tmp/static";
+  private static final String QUEUE = rooted("//tmp/queue");
+  private static final String STATIC = rooted("//tmp/static");
   private static final Schema PLACE =
       Schema.builder().addStringField("zipCode").addInt64Field("floor").build();
   private static final Schema USER =
@@ -68,7 +69,7 @@ public class FieldOptionsTest extends ValuesTest {
     store(rows(ANN), write().withSnakeCaseColumns().withColumnFilter("userID", "home"));
     assertEquals(
         "[{user_id=1, full_name=null, home={zip_code=0150, floor=3}}]",
-        emulator.readTable(TABLE).toString());
+        cluster.readTable(TABLE).toString());
     store(rows(ANN), write().withSnakeCaseColumns());
 
     assertEquals(List.of(ANN), read(scan(TABLE).withSchema(USER).withSnakeCaseColumns()));
@@ -76,7 +77,7 @@ public class FieldOptionsTest extends ValuesTest {
 
   @Test
   public void soItDoesForCreatedTablesAndQueues() {
-    emulator.createQueue(QUEUE, "[{name=user_id;type=int64}]", 2);
+    cluster.createQueue(QUEUE, "[{name=user_id;type=int64}]", 2);
     PCollection<Row> users = rows(ANN);
     users.apply(write().withSnakeCaseColumns().withCreateIfNeeded(YtTableSpec.keyedBy("userID")));
     users.apply(toStatic().withSnakeCaseColumns());
@@ -87,9 +88,9 @@ public class FieldOptionsTest extends ValuesTest {
     for (String table : List.of(TABLE, STATIC)) {
       assertEquals(
           "[{user_id=1, full_name=Ann, home={zip_code=0150, floor=3}}]",
-          emulator.readTable(table).toString());
+          cluster.readTable(table).toString());
     }
-    assertEquals(1L, emulator.readTable(QUEUE).get(0).get("user_id"));
+    assertEquals(1L, cluster.readTable(QUEUE).get(0).get("user_id"));
   }
 
   @Test
@@ -119,8 +120,8 @@ public class FieldOptionsTest extends ValuesTest {
 
     store(rows(ANN), write().withIgnoreUnknownFields());
 
-    assertEquals("[{userID=1, home={floor=3}}]", emulator.readTable(TABLE).toString());
-    emulator.createStaticTable(STATIC, "[{name=other;type=int64}]");
+    assertEquals("[{userID=1, home={floor=3}}]", cluster.readTable(TABLE).toString());
+    cluster.createStaticTable(STATIC, "[{name=other;type=int64}]");
     assertRefusedAtLaunch(
         () -> rows(ANN).apply(toStatic().withIgnoreUnknownFields()), "every row would be empty");
   }
@@ -137,7 +138,7 @@ public class FieldOptionsTest extends ValuesTest {
     assertEquals(2, counter(run(), "rows_ignored"));
     assertEquals(
         "[{userID=1, fullName=Anna, home={zipCode=0150, floor=3}}]",
-        emulator.readTable(TABLE).toString());
+        cluster.readTable(TABLE).toString());
     assertRefusedAtLaunch(
         () -> rows(ANN).apply(write.withWriteMode(YtWriteMode.OVERWRITE)),
         "needs the write mode UPDATE");
@@ -176,7 +177,7 @@ public class FieldOptionsTest extends ValuesTest {
 
     store(rows(row), write().withTruncateTimes());
 
-    assertEquals("[{id=1, at=-1, day=-1, took=-1}]", emulator.readTable(TABLE).toString());
+    assertEquals("[{id=1, at=-1, day=-1, took=-1}]", cluster.readTable(TABLE).toString());
   }
 
   @Test
@@ -192,7 +193,7 @@ public class FieldOptionsTest extends ValuesTest {
 
     store(rows(row), write.withTimeUnit("at", ChronoUnit.NANOS));
 
-    assertEquals("[{id=1, at=-1}]", emulator.readTable(TABLE).toString());
+    assertEquals("[{id=1, at=-1}]", cluster.readTable(TABLE).toString());
     assertEquals(
         List.of(row), read(scan(TABLE).withSchema(times).withTimeUnit("at", ChronoUnit.NANOS)));
   }
@@ -218,22 +219,22 @@ public class FieldOptionsTest extends ValuesTest {
 
   @Test
   public void aTableLikeAnotherHasItsColumns() {
-    emulator.createTable(
-        "//tmp/model",
+    cluster.createTable(
+        rooted("//tmp/model"),
         "[{name=hash;type=uint64;sort_order=ascending;expression=\"farm_hash(id)\"};"
             + ID
             + ";{name=n;type=int64;aggregate=sum};{name=j;type=json};{name=d;type_v3={type_name=decimal;precision=9;scale=2}}]");
-    emulator.insertRows("//tmp/model", "{id=1;n=2;j=\"[]\";d=\"\\x80\\x00\\x07\\xcf\"}");
+    cluster.insertRows(rooted("//tmp/model"), "{id=1;n=2;j=\"[]\";d=\"\\x80\\x00\\x07\\xcf\"}");
 
     store(
-        pipeline.apply(scan("//tmp/model")),
-        write().withCreateIfNeeded(YtTableSpec.like("//tmp/model").withHashTablets(2)));
+        pipeline.apply(scan(rooted("//tmp/model"))),
+        write().withCreateIfNeeded(YtTableSpec.like(rooted("//tmp/model")).withHashTablets(2)));
 
-    assertEquals(columnsOf("//tmp/model"), columnsOf(TABLE));
-    assertEquals(textOf("//tmp/model"), textOf(TABLE));
+    assertEquals(columnsOf(rooted("//tmp/model")), columnsOf(TABLE));
+    assertEquals(textOf(rooted("//tmp/model")), textOf(TABLE));
     assertRefusedAtLaunch(
-        () -> rows(ANN).apply(write().withCreateIfNeeded(YtTableSpec.like("//tmp/none"))),
-        "a table like //tmp/none");
+        () -> rows(ANN).apply(write().withCreateIfNeeded(YtTableSpec.like(rooted("//tmp/none")))),
+        rooted("a table like //tmp/none"));
   }
 
   private YtSortedTableIO.Write<Row> write() {

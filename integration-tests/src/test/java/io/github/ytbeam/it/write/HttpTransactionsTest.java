@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.write;
 
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.greaterThan;
@@ -30,7 +31,7 @@ import org.junit.Test;
 
 /** Over HTTP, a batch is a transaction whose calls share a connection. */
 public class HttpTransactionsTest extends SinkTest {
-  private static final String TABLE = "//tmp/t";
+  private static final String TABLE = rooted("//tmp/t");
   private static final String SCHEMA =
       "[{name=id;type=int64;sort_order=ascending};{name=v;type=int64}]";
 
@@ -40,9 +41,9 @@ public class HttpTransactionsTest extends SinkTest {
 
   @Test
   public void aCommitThatLandsAfterTheNextBatchUndoesNothing() throws Exception {
-    emulator.createTable(TABLE, SCHEMA);
-    emulator.insertRows(TABLE, "{id=0;v=-1};{id=1;v=-1}");
-    YtFault.Handle held = emulator.inject(YtFault.hang().times(1));
+    cluster.createTable(TABLE, SCHEMA);
+    cluster.insertRows(TABLE, "{id=0;v=-1};{id=1;v=-1}");
+    YtFault.Handle held = emulator().inject(YtFault.hang().times(1));
     YtSortedTableIO.Write<Long> write = write(connection).withMaxRetryDuration(Duration.ZERO);
     numbers(1).apply(write);
     Future<?> late = start();
@@ -56,14 +57,14 @@ public class HttpTransactionsTest extends SinkTest {
     assertThat(
         Throwables.getStackTraceAsString(assertThrows(ExecutionException.class, late::get)),
         containsString("1700"));
-    assertEquals(List.of(Map.of("id", 1L, "v", -1L)), emulator.readTable(TABLE));
+    assertEquals(List.of(Map.of("id", 1L, "v", -1L)), cluster.readTable(TABLE));
   }
 
   @Test
   public void aBalancerOfConnectionsSufficesAndTheyAreReused() throws Exception {
-    try (YtEmulator cluster = YtEmulator.builder().withDataProxies(3).start();
-        ConnectionBalancer balancer = new ConnectionBalancer(cluster.dataProxyAddresses())) {
-      cluster.createTable(TABLE, SCHEMA);
+    try (YtEmulator emulator = YtEmulator.builder().withDataProxies(3).start();
+        ConnectionBalancer balancer = new ConnectionBalancer(emulator.dataProxyAddresses())) {
+      emulator.createTable(TABLE, SCHEMA);
       numbers(600)
           .apply(
               write(behind(balancer.address()))
@@ -71,9 +72,9 @@ public class HttpTransactionsTest extends SinkTest {
                   .withMaxRetryDuration(Duration.ZERO));
       run();
 
-      assertThat(cluster.readTable(TABLE), hasSize(600));
+      assertThat(emulator.readTable(TABLE), hasSize(600));
       assertThat(
-          cluster.requests().stream().map(YtRequestRecord::proxy).distinct().count(),
+          emulator.requests().stream().map(YtRequestRecord::proxy).distinct().count(),
           greaterThan(1L));
       assertThat(balancer.connections(), lessThan(100));
     }
@@ -81,9 +82,9 @@ public class HttpTransactionsTest extends SinkTest {
 
   @Test
   public void aBalancerOfRequestsIsRefusedAtLaunchAndTakesSingleRequests() throws Exception {
-    try (YtEmulator cluster = YtEmulator.builder().withDataProxies(2).start();
-        RequestBalancer balancer = new RequestBalancer(cluster.dataProxyAddresses())) {
-      cluster.createTable(TABLE, SCHEMA);
+    try (YtEmulator emulator = YtEmulator.builder().withDataProxies(2).start();
+        RequestBalancer balancer = new RequestBalancer(emulator.dataProxyAddresses())) {
+      emulator.createTable(TABLE, SCHEMA);
       YtConnection scattered = behind(balancer.address());
       assertRefusedAtLaunch(
           () -> numbers(10).apply(write(scattered)), "is a balancer", "withSingleRequestWrites()");
@@ -91,7 +92,7 @@ public class HttpTransactionsTest extends SinkTest {
       numbers(10).apply(write(scattered.withSingleRequestWrites()));
       run();
 
-      assertThat(cluster.readTable(TABLE), hasSize(10));
+      assertThat(emulator.readTable(TABLE), hasSize(10));
     }
   }
 

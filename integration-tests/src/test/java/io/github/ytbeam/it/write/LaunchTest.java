@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.write;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.empty;
 
@@ -20,7 +21,7 @@ import org.junit.Test;
 
 /** Mistakes in the set-up fail before the job starts, and name their remedy. */
 public class LaunchTest extends SinkTest {
-  private static final String OTHER = "//tmp/other";
+  private static final String OTHER = rooted("//tmp/other");
   private final YtSortedTableIO.Write<Row> orders = writeTo(Orders.PATH);
 
   public LaunchTest() {
@@ -29,23 +30,23 @@ public class LaunchTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
   }
 
   @Test
   public void aClusterThatIsDown() {
-    emulator.close();
+    emulator().close();
 
-    assertRefused(orders, emulator.address(), "cannot be reached");
+    assertRefused(orders, emulator().address(), "cannot be reached");
   }
 
   @Test
   public void aClusterThatStaysSilent() {
-    emulator.inject(YtFault.hang().on("get"));
+    emulator().inject(YtFault.hang().on("get"));
 
     assertRefused(
         orders.withConnection(connection.withRequestTimeout(Duration.millis(300))),
-        emulator.address(),
+        emulator().address(),
         "cannot be reached");
   }
 
@@ -56,39 +57,39 @@ public class LaunchTest extends SinkTest {
 
   @Test
   public void aFolder() {
-    assertRefused(writeTo("//home/shop"), "//home/shop is a map_node");
+    assertRefused(writeTo(rooted("//home/shop")), rooted("//home/shop is a map_node"));
   }
 
   @Test
   public void aStaticTable() {
-    emulator.execute("create", "{type=table;path=\"" + OTHER + "\";recursive=%true}");
+    cluster.execute("create", "{type=table;path=\"" + OTHER + "\";recursive=%true}");
 
     assertRefused(writeTo(OTHER), OTHER + " is a static table");
   }
 
   @Test
   public void anOrderedTable() {
-    emulator.createTable(OTHER, "[{name=id;type=int64}]");
+    cluster.createTable(OTHER, "[{name=id;type=int64}]");
 
     assertRefused(writeTo(OTHER), OTHER + " is an ordered table");
   }
 
   @Test
   public void aFrozenTable() {
-    emulator.execute("freeze_table", "{path=\"" + Orders.PATH + "\"}");
+    cluster.execute("freeze_table", "{path=\"" + Orders.PATH + "\"}");
 
     assertRefused(orders, "yt unfreeze-table " + Orders.PATH);
   }
 
   @Test
   public void everyMisfitIsListedAtOnce() {
-    emulator.createTable(
+    cluster.createTable(
         OTHER,
         """
         [{name=order_id;type=int64;sort_order=ascending};{name=customer;type=int64};
          {name=total;type=double};{name=status;type=string;required=%true}]
         """);
-    emulator.execute("unmount_table", "{path=\"" + OTHER + "\"}");
+    cluster.execute("unmount_table", "{path=\"" + OTHER + "\"}");
 
     assertRefused(
         writeTo(OTHER),
@@ -114,7 +115,7 @@ public class LaunchTest extends SinkTest {
 
   @Test
   public void aClusterNameWithoutAnAddress() {
-    assertRefused(writeTo("hahn://tmp/t"), "withCluster(\"hahn\", address)");
+    assertRefused(writeTo(rooted("hahn://tmp/t")), "withCluster(\"hahn\", address)");
   }
 
   @Test
@@ -141,23 +142,23 @@ public class LaunchTest extends SinkTest {
 
   @Test
   public void theAddressMayComeFromTheOptionsOrByName() {
-    pipeline.getOptions().as(YtOptions.class).setYtProxy(emulator.address());
+    pipeline.getOptions().as(YtOptions.class).setYtProxy(emulator().address());
     Orders.of(numbers(5)).apply(YtSortedTableIO.<Row>write().to(Orders.PATH));
     run();
-    Orders.assertStored(emulator, 5);
+    Orders.assertStored(cluster, 5);
 
     Orders.of(numbers(9))
         .apply(
             orders
                 .to("<cluster=hahn>" + Orders.PATH)
-                .withConnection(connection.withCluster("hahn", emulator.address())));
+                .withConnection(connection.withCluster("hahn", emulator().address())));
     run();
-    Orders.assertStored(emulator, 9);
+    Orders.assertStored(cluster, 9);
   }
 
   @Test
   public void withoutValidationTheWorkersWaitForTheTable() throws Exception {
-    YtFault.Handle missing = emulator.inject(YtFault.refuse(500).on("get"));
+    YtFault.Handle missing = emulator().inject(YtFault.refuse(500).on("get"));
     Orders.of(numbers(5)).apply(orders.withoutValidation());
 
     Future<?> job = start();
@@ -165,11 +166,11 @@ public class LaunchTest extends SinkTest {
     missing.close();
     job.get();
 
-    Orders.assertStored(emulator, 5);
+    Orders.assertStored(cluster, 5);
   }
 
   private void assertRefused(YtSortedTableIO.Write<Row> write, String... parts) {
     assertRefusedAtLaunch(() -> Orders.of(numbers(1)).apply(write), parts);
-    assertThat(emulator.transactions(), empty());
+    cluster.ifEmulated(emulator -> assertThat(emulator.transactions(), empty()));
   }
 }

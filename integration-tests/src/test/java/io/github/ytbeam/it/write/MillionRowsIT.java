@@ -15,6 +15,7 @@ import io.github.ytbeam.it.harness.Matrix;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Orders;
 import io.github.ytbeam.it.harness.Subprocess;
+import io.github.ytbeam.it.harness.TestCluster;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import java.io.IOException;
 import java.util.List;
@@ -81,7 +82,7 @@ public class MillionRowsIT {
       job.awaitSuccess(LIMIT);
     }
 
-    Orders.assertStored(emulator, ROWS);
+    Orders.assertStored(TestCluster.of(emulator), ROWS);
     for (YtTransactionRecord transaction : emulator.transactions()) {
       assertThat(transaction.tablets(Orders.PATH), hasSize(1));
       assertThat(transaction.rows(), lessThanOrEqualTo(20_000));
@@ -114,7 +115,7 @@ public class MillionRowsIT {
       job.awaitSuccess(LIMIT);
     }
 
-    Orders.assertStored(emulator, ROWS);
+    Orders.assertStored(TestCluster.of(emulator), ROWS);
     double writes =
         emulator.requests().stream().filter(r -> r.command().equals("insert_rows")).count();
     assertThat(faults.stream().mapToInt(YtFault.Handle::hits).sum() / writes, closeTo(0.3, 0.04));

@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.write;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
@@ -18,7 +19,7 @@ import org.junit.Test;
 
 /** Elements that break their own schema. Flink with fasterCopy lets them reach the sink. */
 public class OpaqueElementsTest extends SinkTest {
-  private static final String TABLE = "//tmp/t";
+  private static final String TABLE = rooted("//tmp/t");
 
   /** Beam infers a row without fields for a class whose own are private. */
   @DefaultSchema(JavaFieldSchema.class)
@@ -40,8 +41,7 @@ public class OpaqueElementsTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(
-        TABLE, "[{name=id;type=int64;sort_order=ascending};{name=value;type=any}]");
+    cluster.createTable(TABLE, "[{name=id;type=int64;sort_order=ascending};{name=value;type=any}]");
     pipeline.getOptions().as(FlinkPipelineOptions.class).setFasterCopy(true);
   }
 
@@ -55,7 +55,7 @@ public class OpaqueElementsTest extends SinkTest {
 
     run();
 
-    assertThat(emulator.readTable(TABLE), empty());
+    assertThat(cluster.readTable(TABLE), empty());
     assertThat(outputs.reasons(), contains(containsString("a row without fields")));
   }
 

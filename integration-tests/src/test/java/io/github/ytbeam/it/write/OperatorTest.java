@@ -59,7 +59,7 @@ public class OperatorTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA);
   }
 
   @Test
@@ -72,7 +72,7 @@ public class OperatorTest extends SinkTest {
         shown,
         allOf(
             hasEntry("table", Orders.PATH),
-            hasEntry("address", emulator.address()),
+            hasEntry("address", emulator().address()),
             hasEntry("writeMode", "UPDATE"),
             hasEntry("deliveryGuarantee", "AT_LEAST_ONCE"),
             hasEntry("maxRowsPerBatch", "7")));
@@ -93,7 +93,7 @@ public class OperatorTest extends SinkTest {
 
   @Test
   public void aRetryShowsInTheLogAndTheMetricsWithoutRowValues() {
-    emulator.inject(YtFault.refuse(1703, "Node is out of tablet memory").times(1));
+    emulator().inject(YtFault.refuse(1703, "Node is out of tablet memory").times(1));
     Orders.of(numbers(1)).apply(writeTo(Orders.PATH));
 
     try (Logs logs = new Logs("io.github.ytbeam")) {
@@ -160,7 +160,7 @@ public class OperatorTest extends SinkTest {
   public void cancellingAJobEndsItsWaitsAndThreads() throws IOException {
     // A DirectRunner job that fails can leave a bundle running.
     Set<Thread> earlier = commitThreads();
-    YtFault.Handle outage = emulator.inject(YtFault.refuse(1703));
+    YtFault.Handle outage = emulator().inject(YtFault.refuse(1703));
     FlinkPipelineOptions options = Mode.FLINK_STREAMING.options().as(FlinkPipelineOptions.class);
     options.setAttachedMode(false);
     pipeline = Pipeline.create(options);
@@ -176,7 +176,7 @@ public class OperatorTest extends SinkTest {
 
   @Test
   public void cancellingOnDirectRunnerEndsAWaitForTheTable() throws IOException {
-    YtFault.Handle missing = emulator.inject(YtFault.refuse(500).on("get"));
+    YtFault.Handle missing = emulator().inject(YtFault.refuse(500).on("get"));
     pipeline.getOptions().as(DirectOptions.class).setBlockOnRun(false);
     Orders.of(numbers(1))
         .apply(

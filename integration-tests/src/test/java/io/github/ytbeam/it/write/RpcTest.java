@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.write;
 
 import static io.github.ytbeam.it.harness.Conditions.PATIENCE;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static java.util.stream.Collectors.toSet;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.greaterThan;
@@ -32,37 +33,38 @@ public class RpcTest extends SinkTest {
 
   public RpcTest() {
     super(Mode.FLINK_BATCH);
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
   }
 
   @Test
   public void proxiesThatDieInMidTransactionLoseAndDoubleNothing() throws Exception {
-    try (YtEmulator cluster = YtEmulator.builder().withRpcProxies(3).start()) {
-      cluster.createTable(
-          "//tmp/sums",
+    try (YtEmulator emulator = YtEmulator.builder().withRpcProxies(3).start()) {
+      emulator.createTable(
+          rooted("//tmp/sums"),
           "[{name=id;type=int64;sort_order=ascending};{name=n;type=int64;aggregate=sum}]");
       numbers(6000)
           .apply(
-              this.<Long>writeTo("//tmp/sums")
-                  .withConnection(YtConnection.to(cluster.address()).withTransport(YtTransport.RPC))
+              this.<Long>writeTo(rooted("//tmp/sums"))
+                  .withConnection(
+                      YtConnection.to(emulator.address()).withTransport(YtTransport.RPC))
                   .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
                   .withAggregateColumns("n")
                   .withMaxRowsPerBatch(20)
                   .withMutationFn(n -> YtMutation.update(Map.of("id", n % 60, "n", 1))));
-      YtFault.Handle beforeCommit = cluster.inject(YtFault.hang().on("insert_rows").skip(50));
+      YtFault.Handle beforeCommit = emulator.inject(YtFault.hang().on("insert_rows").skip(50));
       Future<PipelineResult> job = start();
       beforeCommit.awaitHits(16, PATIENCE);
-      cluster.stopRpcProxy(0);
-      YtFault.Handle afterCommit = cluster.inject(YtFault.hangAfterApplying().skip(30));
+      emulator.stopRpcProxy(0);
+      YtFault.Handle afterCommit = emulator.inject(YtFault.hangAfterApplying().skip(30));
       beforeCommit.close();
       afterCommit.awaitHits(12, PATIENCE);
-      cluster.stopRpcProxy(1);
+      emulator.stopRpcProxy(1);
       afterCommit.close();
       PipelineResult result = job.get();
 
       assertEquals(
           LongStream.range(0, 60).mapToObj(id -> Map.of("id", id, "n", 100L)).toList(),
-          cluster.readTable("//tmp/sums"));
+          emulator.readTable(rooted("//tmp/sums")));
       assertThat(counter(result, "retries_transport"), greaterThan(0L));
     }
   }
@@ -72,7 +74,7 @@ public class RpcTest extends SinkTest {
     pipeline.getOptions().as(YtOptions.class).setYtTransport(YtTransport.RPC);
     Orders.of(numbers(10)).apply(writeTo(Orders.PATH));
     run();
-    assertEquals(Set.copyOf(emulator.rpcProxyAddresses()), proxiesThatGotRows());
+    assertEquals(Set.copyOf(emulator().rpcProxyAddresses()), proxiesThatGotRows());
 
     pipeline.getOptions().as(YtOptions.class).setYtTransport(YtTransport.RPC);
     Orders.of(numbers(10))
@@ -80,15 +82,15 @@ public class RpcTest extends SinkTest {
             this.<Row>writeTo(Orders.PATH)
                 .withConnection(connection.withTransport(YtTransport.HTTP)));
     run();
-    assertThat(proxiesThatGotRows(), hasItem(emulator.address()));
+    assertThat(proxiesThatGotRows(), hasItem(emulator().address()));
   }
 
   @Test
   public void proxiesThatCannotBeUsedAreRefusedAtLaunch() {
     assertRefused(rpc.withProxyRole("absent"), "lists no RPC proxy with the role \"absent\"");
     assertRefused(rpc.withProxyDiscovery(false), "discovery is off");
-    emulator.stopRpcProxy(0);
-    assertRefused(rpc, "Cannot connect to the RPC proxy " + emulator.rpcProxyAddresses().get(0));
+    emulator().stopRpcProxy(0);
+    assertRefused(rpc, "Cannot connect to the RPC proxy " + emulator().rpcProxyAddresses().get(0));
   }
 
   private void assertRefused(YtConnection broken, String cause) {
@@ -99,7 +101,7 @@ public class RpcTest extends SinkTest {
   }
 
   private Set<String> proxiesThatGotRows() {
-    return emulator.requests().stream()
+    return emulator().requests().stream()
         .filter(request -> request.command().equals("insert_rows"))
         .map(YtRequestRecord::proxy)
         .collect(toSet());

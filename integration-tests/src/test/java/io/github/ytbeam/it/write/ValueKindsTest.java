@@ -1,5 +1,6 @@
 package io.github.ytbeam.it.write;
 
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasItem;
@@ -46,7 +47,7 @@ import org.junit.Test;
 
 /** Elements that carry Beam's {@code ValueKind}, which only the newer of the tested Beams has. */
 public class ValueKindsTest extends SinkTest {
-  private static final String TABLE = "//tmp/t";
+  private static final String TABLE = rooted("//tmp/t");
   private static final Schema ROW = Schema.builder().addInt64Field("id").addInt64Field("n").build();
   private static final List<String> KINDS =
       List.of("INSERT", "UPDATE_BEFORE", "UPDATE_AFTER", "DELETE");
@@ -58,9 +59,9 @@ public class ValueKindsTest extends SinkTest {
   @Before
   public void createTable() {
     assumeTrue(!ReleaseInfo.getReleaseInfo().getVersion().equals("2.70.0"));
-    emulator.createTable(
+    cluster.createTable(
         TABLE, "[{name=id;type=int64;sort_order=ascending};{name=n;type=int64;aggregate=sum}]");
-    emulator.insertRows(TABLE, "{id=1;n=1};{id=2;n=1};{id=3;n=1}");
+    cluster.insertRows(TABLE, "{id=1;n=1};{id=2;n=1};{id=3;n=1}");
   }
 
   @Test
@@ -68,13 +69,13 @@ public class ValueKindsTest extends SinkTest {
     changes(input -> input).apply(writeTo(TABLE));
 
     assertEquals(1, counter(run(), "rows_ignored"));
-    assertEquals("[{id=0, n=9}, {id=1, n=1}, {id=2, n=9}]", emulator.readTable(TABLE).toString());
+    assertEquals("[{id=0, n=9}, {id=1, n=1}, {id=2, n=9}]", cluster.readTable(TABLE).toString());
   }
 
   @Test
   public void aWriteThatOnlyAddsTakesOnlyInserts() {
     String columns = "[{name=id;type=int64};{name=n;type=int64}]";
-    emulator.createQueue("//tmp/queue", columns, 1);
+    cluster.createQueue(rooted("//tmp/queue"), columns, 1);
     Collector<BadRecord> badRows = new Collector<>();
     PCollection<Row> changes = changes(input -> input);
     try (ErrorHandler.BadRecordErrorHandler<?> handler =
@@ -82,7 +83,7 @@ public class ValueKindsTest extends SinkTest {
       changes.apply(
           YtQueueIO.<Row>write()
               .withConnection(connection)
-              .to("//tmp/queue")
+              .to(rooted("//tmp/queue"))
               .withErrorHandler(handler));
       changes.apply(
           this.<Row>writeTo(TABLE)
@@ -93,10 +94,10 @@ public class ValueKindsTest extends SinkTest {
     run();
 
     assertThat(badRows.values(), hasSize(6));
-    assertThat(emulator.readTable("//tmp/queue"), hasSize(1));
+    assertThat(cluster.readTable(rooted("//tmp/queue")), hasSize(1));
     assertEquals(
         "[{id=0, n=9}, {id=1, n=1}, {id=2, n=1}, {id=3, n=1}]",
-        emulator.readTable(TABLE).toString());
+        cluster.readTable(TABLE).toString());
   }
 
   @Test
@@ -126,7 +127,7 @@ public class ValueKindsTest extends SinkTest {
 
   @Test
   public void aDeadLetterIsAnInsertWhateverItsElementWas() {
-    emulator.createQueue("//tmp/queue", "[{name=id;type=int64};{name=n;type=int64}]", 1);
+    cluster.createQueue(rooted("//tmp/queue"), "[{name=id;type=int64};{name=n;type=int64}]", 1);
     ErrorHandler.BadRecordErrorHandler<PCollection<YtCommit>> handler =
         pipeline.registerBadRecordErrorHandler(
             PTransform.compose(
@@ -142,12 +143,12 @@ public class ValueKindsTest extends SinkTest {
         .apply(
             YtQueueIO.<Row>write()
                 .withConnection(connection)
-                .to("//tmp/queue")
+                .to(rooted("//tmp/queue"))
                 .withErrorHandler(handler));
     handler.close();
 
     assertEquals(0, counter(run(), "rows_ignored"));
-    assertThat(emulator.readTable(TABLE), hasItem(Map.of("id", 7L, "n", 7L)));
+    assertThat(cluster.readTable(TABLE), hasItem(Map.of("id", 7L, "n", 7L)));
   }
 
   @Test
@@ -178,13 +179,13 @@ public class ValueKindsTest extends SinkTest {
         .apply(Filter.by(row -> row.getInt64("id") != 1))
         .apply(this.<Row>writeTo(TABLE).withDeleteIf(row -> row.getInt64("id") == 3));
     run();
-    assertEquals("[{id=0, n=9}, {id=1, n=1}, {id=2, n=9}]", emulator.readTable(TABLE).toString());
+    assertEquals("[{id=0, n=9}, {id=1, n=1}, {id=2, n=9}]", cluster.readTable(TABLE).toString());
   }
 
   private YtStaticWrite<Row> toStatic() {
     return YtStaticTableIO.<Row>write()
         .withConnection(connection)
-        .to("//tmp/static")
+        .to(rooted("//tmp/static"))
         .withWriteMode(YtStaticTableIO.WriteMode.APPEND);
   }
 

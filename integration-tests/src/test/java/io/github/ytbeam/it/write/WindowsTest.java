@@ -9,13 +9,13 @@ import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assume.assumeTrue;
 
-import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.it.harness.Collector;
 import io.github.ytbeam.it.harness.Local;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.NumberStream;
 import io.github.ytbeam.it.harness.Orders;
 import io.github.ytbeam.it.harness.SinkTest;
+import io.github.ytbeam.it.harness.TestCluster;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.model.YtCommit;
 import io.github.ytbeam.sorted.model.YtMutation;
@@ -66,8 +66,8 @@ public class WindowsTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 2);
-    emulator.setCommitLatency(java.time.Duration.ofMillis(50));
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 2);
+    cluster.ifEmulated(emulator -> emulator.setCommitLatency(java.time.Duration.ofMillis(50)));
   }
 
   /** Returns a write for which the ids from 1000 to 1099 are bad rows. */
@@ -109,7 +109,7 @@ public class WindowsTest extends SinkTest {
 
     run();
 
-    Orders.assertStored(emulator, 100);
+    Orders.assertStored(cluster, 100);
     assertEquals(Map.of(window(-50), 50L, window(0), 100L, window(50), 50L), written(outputs));
   }
 
@@ -120,7 +120,7 @@ public class WindowsTest extends SinkTest {
 
     run();
 
-    Orders.assertStored(emulator, 100);
+    Orders.assertStored(cluster, 100);
     assertEquals(Map.of(GlobalWindow.INSTANCE, 100L), written(outputs));
   }
 
@@ -131,7 +131,7 @@ public class WindowsTest extends SinkTest {
 
     run();
 
-    Orders.assertStored(emulator, 100);
+    Orders.assertStored(cluster, 100);
     assertEquals(100, outputs.total(YtCommit::getWritten));
   }
 
@@ -196,7 +196,7 @@ public class WindowsTest extends SinkTest {
 
     run();
 
-    Orders.assertStored(emulator, 3);
+    Orders.assertStored(cluster, 3);
   }
 
   private PCollection<Long> stamped(int count) {
@@ -205,18 +205,18 @@ public class WindowsTest extends SinkTest {
 
   /** Says how many of each hundred ids are stored at the moment when {@code Wait.on} lets go. */
   private Collector<String> storedOnceSignalled(PCollection<Long> ids, Outputs outputs) {
-    Local<YtEmulator> cluster = new Local<>(emulator);
+    Local<TestCluster> shared = new Local<>(cluster);
     return Collector.of(
         ids.apply("FirstOfEachHundred", Filter.by(id -> id % 100 == 0))
             .apply(Wait.on(outputs.signal()))
             .apply(
                 "CountStored",
                 MapElements.into(TypeDescriptors.strings())
-                    .via(first -> first + ": " + hundredFrom(first, cluster.get()))));
+                    .via(first -> first + ": " + hundredFrom(first, shared.get()))));
   }
 
-  private static long hundredFrom(long first, YtEmulator emulator) {
-    return emulator.readTable(Orders.PATH).stream()
+  private static long hundredFrom(long first, TestCluster cluster) {
+    return cluster.readTable(Orders.PATH).stream()
         .filter(row -> (Long) row.get("id") / 100 == first / 100)
         .count();
   }

@@ -45,7 +45,7 @@ public class WriteTest extends SinkTest {
 
   @Before
   public void createTable() {
-    emulator.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 8);
+    cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 8);
   }
 
   @Test
@@ -55,8 +55,8 @@ public class WriteTest extends SinkTest {
 
     PipelineResult result = run();
 
-    Orders.assertStored(emulator, 2000);
-    List<YtTransactionRecord> transactions = emulator.transactions();
+    Orders.assertStored(cluster, 2000);
+    List<YtTransactionRecord> transactions = emulator().transactions();
     for (YtTransactionRecord transaction : transactions) {
       assertThat(transaction.tablets(Orders.PATH), hasSize(1));
       assertThat(transaction.rows(), lessThanOrEqualTo(50));
@@ -83,26 +83,26 @@ public class WriteTest extends SinkTest {
     Orders.of(numbers(40)).apply(this.<Row>writeTo(Orders.PATH).withWriteMode(YtWriteMode.DELETE));
     run();
 
-    Orders.assertStored(emulator, 100, id -> id >= 40);
+    Orders.assertStored(cluster, 100, id -> id >= 40);
   }
 
   @Test
   public void mutationsMixWritesAndDeletes() {
     for (int id = 0; id < 90; id++) {
-      emulator.insertRows(Orders.PATH, "{id=" + id + ";customer=old;total=-1.}");
+      cluster.insertRows(Orders.PATH, "{id=" + id + ";customer=old;total=-1.}");
     }
     numbers(90).apply(this.<Long>writeTo(Orders.PATH).withMutationFn(WriteTest::oneOfEachKind));
 
     PipelineResult result = run();
 
-    List<Map<String, Object>> rows = emulator.readTable(Orders.PATH);
+    List<Map<String, Object>> rows = cluster.readTable(Orders.PATH);
     assertThat(rows, hasSize(60));
     for (Map<String, Object> row : rows) {
       long id = (Long) row.get("id");
       assertEquals("new", row.get("customer"));
       assertEquals(id % 3 == 0 ? (Object) (-1.0) : null, row.get("total"));
     }
-    assertEquals(counter(result, "batches_written"), emulator.transactions().size() - 90);
+    assertEquals(counter(result, "batches_written"), emulator().transactions().size() - 90);
   }
 
   @Test
@@ -111,7 +111,7 @@ public class WriteTest extends SinkTest {
 
     PipelineResult result = run();
 
-    Orders.assertStored(emulator, 1000, id -> id != 500);
+    Orders.assertStored(cluster, 1000, id -> id != 500);
     assertThat(
         outputs.reasons(),
         contains(
@@ -133,12 +133,12 @@ public class WriteTest extends SinkTest {
 
   @Test
   public void aRowThatOnlyTheServerRefusesIsFoundBySplitting() {
-    emulator.inject(YtFault.refuseRow(Orders.PATH, row -> row.get("id").equals(77L), 307));
+    emulator().inject(YtFault.refuseRow(Orders.PATH, row -> row.get("id").equals(77L), 307));
     Outputs outputs = collect(Orders.of(numbers(500)), writeTo(Orders.PATH));
 
     run();
 
-    Orders.assertStored(emulator, 500, id -> id != 77);
+    Orders.assertStored(cluster, 500, id -> id != 77);
     assertThat(outputs.reasons(), contains(containsString(Orders.PATH)));
     assertThat(
         outputs.badRows().values().get(0).getRecord().getHumanReadableJsonRecord(),
@@ -153,7 +153,7 @@ public class WriteTest extends SinkTest {
 
     run();
 
-    assertThat(emulator.transactions(), empty());
+    assertThat(emulator().transactions(), empty());
     assertThat(outputs.commits().values(), empty());
   }
 

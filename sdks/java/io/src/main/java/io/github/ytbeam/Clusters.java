@@ -58,6 +58,7 @@ public record Clusters(YtConnection connection) implements Serializable {
         connection.proxyDiscovery(),
         connection.singleRequestWrites(),
         connection.proxyRole(),
+        connection.http(),
         connection.trustedCertificates(),
         java.time.Duration.ofMillis(connection.connectTimeout().getMillis()),
         java.time.Duration.ofMillis(connection.requestTimeout().getMillis()));

@@ -8,6 +8,7 @@ import com.google.auto.value.AutoValue;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.github.ytbeam.client.HttpOptions;
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.client.rpc.RpcConfig;
 import io.github.ytbeam.connection.TextFile;
@@ -66,6 +67,7 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
         .setToken(new TokenSetting.Standard())
         .setProxyDiscovery(true)
         .setSingleRequestWrites(false)
+        .setHttp(HttpOptions.DEFAULT)
         .setRpc(RpcConfig.DEFAULT)
         .setTrustedCertificates(ImmutableList.of())
         .setConnectTimeout(Duration.standardSeconds(10))
@@ -131,6 +133,30 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
   /** Sets the kind of proxy that rows go to. The default is {@code --ytTransport}, or else HTTP. */
   public YtConnection withTransport(YtTransport transport) {
     return toBuilder().setTransport(requireNonNull(transport)).build();
+  }
+
+  /**
+   * Asks for the addresses that the HTTP proxies have on another network than the default one. A
+   * cluster in Kubernetes often has the network {@code external} for clients outside it.
+   */
+  public YtConnection withHttpNetwork(String name) {
+    checkArgument(!name.isBlank(), "The network's name must not be empty");
+    return toBuilder().setHttp(http().withNetwork(name)).build();
+  }
+
+  /**
+   * Compresses rows over HTTP with gzip, in both directions, which spends CPU to save bandwidth.
+   */
+  public YtConnection withHttpCompression() {
+    return toBuilder().setHttp(http().withCompression()).build();
+  }
+
+  /**
+   * Labels the token {@code Bearer} over HTTP, and not {@code OAuth}. YTsaurus takes either, but a
+   * cloud's front for IAM tokens may not.
+   */
+  public YtConnection withBearerToken() {
+    return toBuilder().setHttp(http().withBearer()).build();
   }
 
   /**
@@ -234,6 +260,8 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
         .add(DisplayData.item("address", address().toString()))
         .add(DisplayData.item("tokenSource", token().toString()))
         .addIfNotNull(DisplayData.item("transport", Objects.toString(transport(), null)))
+        .addIfNotDefault(
+            DisplayData.item("http", http().toString()), HttpOptions.DEFAULT.toString())
         .addIfNotDefault(DisplayData.item("rpc", rpc().toString()), RpcConfig.DEFAULT.toString())
         .add(DisplayData.item("proxyDiscovery", proxyDiscovery()))
         .addIfNotDefault(DisplayData.item("singleRequestWrites", singleRequestWrites()), false)
@@ -265,6 +293,8 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
 
   abstract @Nullable YtTransport transport();
 
+  abstract HttpOptions http();
+
   abstract RpcConfig rpc();
 
   abstract boolean proxyDiscovery();
@@ -290,6 +320,8 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
     abstract Builder setToken(TokenSetting token);
 
     abstract Builder setTransport(@Nullable YtTransport transport);
+
+    abstract Builder setHttp(HttpOptions http);
 
     abstract Builder setRpc(RpcConfig rpc);
 

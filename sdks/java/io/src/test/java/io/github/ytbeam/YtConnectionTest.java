@@ -12,6 +12,7 @@ import static org.junit.Assert.assertSame;
 import static org.junit.Assert.assertThrows;
 
 import com.google.common.net.HostAndPort;
+import io.github.ytbeam.client.HttpOptions;
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.client.rpc.RpcConfig;
@@ -100,6 +101,7 @@ public class YtConnectionTest {
             true,
             false,
             null,
+            HttpOptions.DEFAULT,
             List.of(),
             java.time.Duration.ofSeconds(10),
             java.time.Duration.ofMinutes(1)),
@@ -112,12 +114,16 @@ public class YtConnectionTest {
             false,
             true,
             "bulk",
+            new HttpOptions("external", true, true),
             List.of(),
             java.time.Duration.ofMillis(1),
             java.time.Duration.ofDays(1)),
         new Clusters(
                 EXAMPLE
                     .withTokenEnvironmentVariable("MINE")
+                    .withHttpNetwork("external")
+                    .withHttpCompression()
+                    .withBearerToken()
                     .withProxyDiscovery(false)
                     .withSingleRequestWrites()
                     .withProxyRole("bulk")

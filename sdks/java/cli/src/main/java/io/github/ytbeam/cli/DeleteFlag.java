@@ -12,15 +12,13 @@ import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.path.RichPath;
 import java.io.IOException;
 import java.io.PrintStream;
-import org.apache.beam.sdk.options.PipelineOptions;
 
 /** Finds the mistakes in {@code --deleteFlag} that would change rows without any line being bad. */
 record DeleteFlag(String field) {
   /** Its value would be lost. A table that cannot be read is left to the sink, which says why. */
-  void checkIsNoColumnOf(String table, PipelineOptions options) throws InterruptedException {
+  void checkIsNoColumnOf(String table, YtConnection connection) throws InterruptedException {
     RichPath path = RichPath.parse(table);
-    try (Lease<YtClient> client =
-        new Clusters(YtConnection.fromOptions(options)).resolve(path.cluster()).client()) {
+    try (Lease<YtClient> client = new Clusters(connection).resolve(path.cluster()).client()) {
       checkArgument(
           DynamicTable.fetch(client.get(), path.path()).schema().indexOf(field) < 0,
           "--deleteFlag must not be a column, and %s has one named \"%s\"",

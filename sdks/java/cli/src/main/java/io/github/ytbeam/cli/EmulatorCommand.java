@@ -3,6 +3,7 @@ package io.github.ytbeam.cli;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.github.ytbeam.emulator.YtEmulator;
+import io.github.ytbeam.emulator.YtQuirk;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -18,6 +19,8 @@ final class EmulatorCommand {
     Optional<Path> schema = flags.path("schema");
     Optional<Integer> tablets = flags.integer("tablets", 1);
     Optional<String> consumer = flags.text("consumer");
+    YtEmulator.Builder builder = YtEmulator.builder().withPort(port);
+    flags.names("quirks").ifPresent(names -> addQuirks(builder, names));
     flags.refuseRest();
     checkArgument(
         table.isPresent()
@@ -25,7 +28,7 @@ final class EmulatorCommand {
             : schema.isEmpty() && tablets.isEmpty() && consumer.isEmpty(),
         "To create a table, give both --table=PATH and --schema=FILE");
 
-    try (YtEmulator emulator = YtEmulator.builder().withPort(port).start()) {
+    try (YtEmulator emulator = builder.start()) {
       if (table.isPresent()) {
         SchemaFile columns = SchemaFile.readSortedOrNot(schema.orElseThrow());
         checkArgument(
@@ -38,6 +41,16 @@ final class EmulatorCommand {
       Thread.currentThread().join();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  private static void addQuirks(YtEmulator.Builder builder, String[] names) {
+    for (String name : names) {
+      if (name.equalsIgnoreCase("all")) {
+        builder.withAllQuirks();
+      } else {
+        builder.withQuirks(Flags.constantOf("quirks", name, YtQuirk.class));
+      }
     }
   }
 }

@@ -2,6 +2,7 @@ package io.github.ytbeam.cli;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
+import io.github.ytbeam.cli.connection.ConnectionOption;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -21,11 +22,13 @@ final class Failures {
             .replace("withVersionColumn()", "--versionColumn")
             .replace(", or use withCreateIfNeeded()", "")
             .replace("withTies()", "--ties")
-            .replace("withSingleRequestWrites()", "--singleRequestWrites")
             .replace("withRunId()", "--runId")
             .replace(
                 "withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)",
                 "--guarantee=EXACTLY_ONCE");
+    for (ConnectionOption option : ConnectionOption.values()) {
+      message = message.replace(option.method() + "()", "--" + option.flag());
+    }
     return CharMatcher.javaIsoControl().collapseFrom(message, ' ');
   }
 

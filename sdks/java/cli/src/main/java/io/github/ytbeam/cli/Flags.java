@@ -96,18 +96,18 @@ public final class Flags {
   }
 
   <E extends Enum<E>> Optional<E> choice(String name, Class<E> type) {
+    return text(name).map(text -> constantOf(name, text, type));
+  }
+
+  static <E extends Enum<E>> E constantOf(String name, String text, Class<E> type) {
     List<E> choices = Arrays.asList(type.getEnumConstants());
-    return text(name)
-        .map(
-            text ->
-                choices.stream()
-                    .filter(choice -> choice.name().equalsIgnoreCase(text.replace('-', '_')))
-                    .findFirst()
-                    .orElseThrow(
-                        () ->
-                            new IllegalArgumentException(
-                                "--%s must be one of %s, but is %s"
-                                    .formatted(name, choices, text))));
+    return choices.stream()
+        .filter(choice -> choice.name().equalsIgnoreCase(text.replace('-', '_')))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "--%s must be one of %s, but is %s".formatted(name, choices, text)));
   }
 
   /** Returns the arguments that have not been taken. */

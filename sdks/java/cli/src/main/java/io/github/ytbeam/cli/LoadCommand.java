@@ -3,12 +3,9 @@ package io.github.ytbeam.cli;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
-import com.google.common.base.Strings;
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
-import io.github.ytbeam.YtOptions;
 import io.github.ytbeam.YtTies;
-import io.github.ytbeam.YtTransport;
 import io.github.ytbeam.cli.load.InputFile;
 import io.github.ytbeam.cli.load.Line;
 import io.github.ytbeam.cli.load.LineToMutation;
@@ -52,17 +49,12 @@ final class LoadCommand {
     String table = flags.text("table").orElseThrow(() -> Flags.missing("--table=PATH"));
     YtSortedTableIO.Write<Line> sink = sink(table, flags).withDeliveryGuarantee(guarantee);
     Path deadLetters = flags.path("deadLetters").orElse(null);
-    boolean singleRequests = flags.isSet("singleRequestWrites");
-    YtTransport transport = flags.choice("ytTransport", YtTransport.class).orElse(YtTransport.HTTP);
+    YtConnection connection = ConnectionFlags.take(flags).connection();
     PipelineOptions options = beamOptions(flags.rest());
-    options.as(YtOptions.class).setYtTransport(transport);
-
-    if (singleRequests) {
-      sink = sink.withConnection(YtConnection.fromOptions(options).withSingleRequestWrites());
-    }
+    sink = sink.withConnection(connection);
     Load load =
         new Load(
-            new LoadedTable(YtConnection.fromOptions(options), table),
+            new LoadedTable(connection, table),
             version.map(sink::withVersionColumn).orElse(sink),
             new LineToMutation(mode, deleteFlag.orElse(null)),
             deadLetters,
@@ -72,7 +64,7 @@ final class LoadCommand {
     InputFile lines = InputFile.scan(input);
     if (deleteFlag.isPresent()) {
       DeleteFlag flag = new DeleteFlag(deleteFlag.get());
-      flag.checkIsNoColumnOf(table, options);
+      flag.checkIsNoColumnOf(table, connection);
       flag.warnIfAbsentFrom(lines, err);
     }
     Totals totals = load.run(lines, options, err);
@@ -101,12 +93,7 @@ final class LoadCommand {
     for (String flag : flags) {
       checkWithBeam(flag);
     }
-    PipelineOptions options = RunnerDefaults.parse(flags);
-    checkArgument(
-        !Strings.isNullOrEmpty(options.as(YtOptions.class).getYtProxy())
-            || !Strings.isNullOrEmpty(System.getenv("YT_PROXY")),
-        "No cluster is given: pass --ytProxy=ADDRESS or set YT_PROXY");
-    return options;
+    return RunnerDefaults.parse(flags);
   }
 
   /** Beam's own message for a bad value does not say whose it is. */

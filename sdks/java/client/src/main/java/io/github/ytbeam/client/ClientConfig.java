@@ -23,6 +23,7 @@ public record ClientConfig(
     TokenSource token,
     boolean discoverProxies,
     @Nullable String proxyRole,
+    HttpOptions http,
     List<Certificate> trustedCertificates,
     Duration connectTimeout,
     Duration requestTimeout) {

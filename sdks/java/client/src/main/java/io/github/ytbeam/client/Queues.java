@@ -3,6 +3,7 @@ package io.github.ytbeam.client;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.List;
+import java.util.Optional;
 
 /** The calls of the Queue API. They go to the HTTP proxies, whatever the transport. */
 public interface Queues {
@@ -14,6 +15,12 @@ public interface Queues {
    * @param barrier a timestamp such that every commit up to it lies below {@code end}
    */
   record Extent(long trimmed, long end, long barrier) {}
+
+  /**
+   * The names under which a consumer is registered for a queue, and keeps its offsets. Those of a
+   * replica can be its replicated table's.
+   */
+  record Registration(String queueCluster, String queuePath, String consumerCluster) {}
 
   /** Returns the tablets' extents in the order asked for. */
   List<Extent> extents(String queue, List<Integer> tablets)
@@ -27,5 +34,7 @@ public interface Queues {
   void advance(String consumer, String queue, int tablet, long expected, long offset)
       throws YtException, InterruptedException;
 
-  boolean isRegistered(String consumer, String queue) throws YtException, InterruptedException;
+  /** Returns nothing if the consumer is not registered for the queue. */
+  Optional<Registration> registration(String consumer, String queue)
+      throws YtException, InterruptedException;
 }

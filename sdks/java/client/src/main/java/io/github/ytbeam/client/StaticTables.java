@@ -32,14 +32,24 @@ public interface StaticTables {
   /** Keeps others from setting one attribute of a node. */
   void lockAttribute(String path, String name) throws YtException, InterruptedException;
 
-  /** Returns those of the named attributes that a table has. */
-  Map<String, Yson> getAttributes(String table, List<String> names)
+  /** Returns those of the named attributes that a node has. */
+  Map<String, Yson> getAttributes(String path, List<String> names)
       throws YtException, InterruptedException;
 
   /**
    * Returns nothing if the node or its attribute is missing. It fetches no child of a directory.
    */
   Optional<Yson> findAttribute(String path, String name) throws YtException, InterruptedException;
+
+  /**
+   * The master's answer on a permission.
+   *
+   * @param deniedBy the object whose ACL denies the permission outright, if one does
+   */
+  record Verdict(boolean isAllowed, Optional<String> deniedBy) {}
+
+  Verdict checkPermission(String user, String permission, String path)
+      throws YtException, InterruptedException;
 
   void setAttribute(String path, String name, Yson value) throws YtException, InterruptedException;
 
@@ -49,7 +59,10 @@ public interface StaticTables {
   void replaceAttribute(String path, String name, Optional<Yson> value, long revision)
       throws YtException, InterruptedException;
 
-  /** Returns the names of all of a directory's children, each with the named attributes. */
+  /**
+   * Returns the names of all of a directory's children, each with the named attributes unless the
+   * user may not read it.
+   */
   List<Yson> list(String directory, List<String> attributes)
       throws YtException, InterruptedException;
 
@@ -65,10 +78,9 @@ public interface StaticTables {
   void remove(String path) throws YtException, InterruptedException;
 
   /**
-   * Returns rows from the index {@code from} on: at least one, and none from {@code to} on. The
-   * table must have them all. Returns nothing if several rows take more than {@code maxBytes}.
+   * Begins to read the rows from the index {@code from} up to {@code to}. The table must have them.
    */
-  Optional<List<Yson>> read(String table, List<String> columns, long from, long to, int maxBytes)
+  RowStream read(String table, List<String> columns, long from, long to)
       throws YtException, InterruptedException;
 
   /** Replaces a table's rows with those of a binary YSON list fragment. */

@@ -26,6 +26,10 @@ public interface TabletTransaction extends AutoCloseable {
   /** Hands rows to the proxy, which checks most things only at the commit. */
   void modify(Modification modification) throws YtException, InterruptedException;
 
+  /** Like {@link Queues#advance}, as a part of this transaction. */
+  void advanceConsumer(String consumer, String queue, int tablet, long expected, long offset)
+      throws YtException, InterruptedException;
+
   void commit() throws YtException, InterruptedException;
 
   /** Sends modifications, in order, and commits. */

@@ -4,6 +4,7 @@ import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +21,15 @@ public interface YtClient extends AutoCloseable {
   /** Returns those of the named attributes that a Cypress node has. */
   Map<String, Yson> getAttributes(String path, List<String> names)
       throws YtException, InterruptedException;
+
+  /**
+   * Like {@link #getAttributes}, but from the master's cache, which spares the user's limit on
+   * requests. The answer can be somewhat older than {@code maxAge}, if caches are stacked.
+   */
+  default Map<String, Yson> getCachedAttributes(String path, List<String> names, Duration maxAge)
+      throws YtException, InterruptedException {
+    return getAttributes(path, names);
+  }
 
   /** Like {@link #getAttributes}, but returns nothing if there is no such node. */
   default Optional<Map<String, Yson>> findAttributes(String path, List<String> names)
@@ -102,12 +112,18 @@ public interface YtClient extends AutoCloseable {
     return selectRows(query, placeholders, Timestamps.LATEST);
   }
 
-  /** Runs a query on the state at a timestamp. A result that would be incomplete is an error. */
+  /**
+   * Runs a query on the state at a timestamp. A result that would be incomplete is an error. A
+   * query of the past is part of a scan, so where the transport can say so it yields to interactive
+   * ones.
+   */
   List<Yson> selectRows(String query, Map<String, Yson> placeholders, long timestamp)
       throws YtException, InterruptedException;
 
   /** Returns a timestamp at which every commit that has ended is visible. */
   long generateTimestamp() throws YtException, InterruptedException;
+
+  Administration administration();
 
   Queues queues();
 

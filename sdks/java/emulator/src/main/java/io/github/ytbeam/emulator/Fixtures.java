@@ -19,11 +19,14 @@ import io.github.ytbeam.emulator.store.Cypress;
 import io.github.ytbeam.emulator.store.NodePath;
 import io.github.ytbeam.emulator.store.Queues;
 import io.github.ytbeam.emulator.store.ReplicaSet;
+import io.github.ytbeam.emulator.store.SystemTree;
 import io.github.ytbeam.emulator.store.Table;
 import io.github.ytbeam.emulator.store.Tablets;
 import io.github.ytbeam.protocol.key.Pivots;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.protocol.yson.YsonParser;
+import io.github.ytbeam.protocol.yson.YsonText;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +58,8 @@ record Fixtures(Cluster cluster, Driver driver) {
     if (tablets != 1) {
       attributes = attributes.with("pivot_keys", uniformPivots(TableSchema.parse(schema), tablets));
     }
-    execute(Command.CREATE, creation(path, "table").with("attributes", attributes));
+    execute(
+        Command.CREATE, creation(path, "table").with("attributes", inWorkingBundle(attributes)));
     mount(path);
   }
 
@@ -65,7 +69,8 @@ record Fixtures(Cluster cluster, Driver driver) {
     Yson attributes =
         Yson.of(
             Map.of("dynamic", Yson.of(true), "schema", schema, "tablet_count", Yson.of(tablets)));
-    execute(Command.CREATE, creation(path, "table").with("attributes", attributes));
+    execute(
+        Command.CREATE, creation(path, "table").with("attributes", inWorkingBundle(attributes)));
     mount(path);
   }
 
@@ -78,7 +83,9 @@ record Fixtures(Cluster cluster, Driver driver) {
   void createConsumer(String consumerPath, String queuePath) {
     execute(
         Command.CREATE,
-        creation(consumerPath, "queue_consumer").with("ignore_existing", Yson.of(true)));
+        creation(consumerPath, "queue_consumer")
+            .with("ignore_existing", Yson.of(true))
+            .with("attributes", inWorkingBundle(Yson.of(Map.of()))));
     execute(
         Command.REGISTER_QUEUE_CONSUMER,
         Yson.of(
@@ -103,7 +110,8 @@ record Fixtures(Cluster cluster, Driver driver) {
 
   Map<Integer, Long> consumerOffsets(String consumerPath, String queuePath) {
     Consumers.Subscription subscription =
-        new Consumers.Subscription(table(queuePath).path(), table(consumerPath).path());
+        new Consumers.Subscription(
+            cluster.consumers().resolve(table(queuePath)), table(consumerPath).path());
     return call(() -> cluster.consumers().offsets(subscription));
   }
 
@@ -173,6 +181,21 @@ record Fixtures(Cluster cluster, Driver driver) {
     return tally;
   }
 
+  void grant(String path, List<String> permissions) {
+    Yson entry =
+        YsonParser.parse("{action=allow;subjects=[users]}")
+            .with("permissions", Yson.of(permissions.stream().map(Yson::of).toList()));
+    set(path + "/@acl/end", YsonText.write(entry));
+  }
+
+  void set(String path, String value) {
+    run(() -> driver.execute(request(Command.SET, at(path), value), () -> {}));
+  }
+
+  Consumers.Place placeOf(String path) {
+    return new Consumers.Place(cluster.name(), path);
+  }
+
   Table table(String path) {
     return call(() -> cluster.cypress().table(NodePath.parse(path)));
   }
@@ -187,6 +210,15 @@ record Fixtures(Cluster cluster, Driver driver) {
             cluster
                 .cypress()
                 .read(Cypress.Access.PLAIN, tree -> tree.contents(NodePath.parse(path))));
+  }
+
+  /**
+   * Leaves the choice of a bundle to the table's folder, unless that could pick one without cells.
+   */
+  private Yson inWorkingBundle(Yson attributes) {
+    return cluster.quirks().bundles()
+        ? attributes.with(SystemTree.BUNDLE, Yson.of(cluster.cypress().system().workingBundle()))
+        : attributes;
   }
 
   private Request insertion(String path, String rows) {

@@ -6,24 +6,30 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.ytbeam.emulator.driver.Command;
 import io.github.ytbeam.emulator.driver.Driver;
 import io.github.ytbeam.emulator.driver.Format;
+import io.github.ytbeam.emulator.driver.Master;
 import io.github.ytbeam.emulator.driver.Parameters;
+import io.github.ytbeam.emulator.driver.ProxyDiscovery;
 import io.github.ytbeam.emulator.driver.ReplicaAttributes;
 import io.github.ytbeam.emulator.driver.ResponseKeeper;
 import io.github.ytbeam.emulator.fault.FaultInjector;
 import io.github.ytbeam.emulator.http.Proxies;
+import io.github.ytbeam.emulator.proxy.Networks;
 import io.github.ytbeam.emulator.proxy.ProxyContext;
 import io.github.ytbeam.emulator.query.Query;
 import io.github.ytbeam.emulator.query.Selection;
 import io.github.ytbeam.emulator.rpc.RpcProxies;
 import io.github.ytbeam.emulator.store.Cluster;
+import io.github.ytbeam.emulator.store.Quirks;
 import io.github.ytbeam.emulator.store.ReplicaSet;
 import io.github.ytbeam.protocol.yson.YsonParser;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -52,24 +58,46 @@ public final class YtEmulator implements AutoCloseable {
   private final Cluster cluster;
   private final FaultInjector faults = new FaultInjector();
   private final Fixtures fixtures;
+  private final Master master;
+  private final Networks networks;
   private final Proxies proxies;
   private final RpcProxies rpcProxies;
 
   private YtEmulator(Builder options) throws IOException {
+    Set<YtQuirk> quirks = options.quirks;
     cluster =
         new Cluster(
-            options.clusterName, commit -> transactions.add(new YtTransactionRecord(commit)));
+            options.clusterName,
+            new Quirks(
+                quirks.contains(YtQuirk.PERMISSIONS),
+                quirks.contains(YtQuirk.BUNDLES),
+                quirks.contains(YtQuirk.MASTER_LIMIT),
+                quirks.contains(YtQuirk.LARGE_CYPRESS),
+                quirks.contains(YtQuirk.STALE_SCHEMAS),
+                quirks.contains(YtQuirk.EXPIRING_ROWS)),
+            commit -> transactions.add(new YtTransactionRecord(commit)));
     ResponseKeeper responses = new ResponseKeeper();
-    Supplier<Driver> drivers = () -> new Driver(cluster, responses, this::rpcProxyAddresses);
+    master = new Master(cluster);
+    networks =
+        new Networks(
+            new ProxyDiscovery(cluster.cypress()), quirks.contains(YtQuirk.UNREACHABLE_PROXIES));
+    Supplier<Driver> drivers = () -> Driver.ofProxy(cluster, responses, master);
     ProxyContext.RequestLog log =
         (command, proxy, parameters) ->
             requests.add(new YtRequestRecord(command.toString(), proxy, parameters.toString()));
-    fixtures = new Fixtures(cluster, drivers.get());
-    ProxyContext shared = new ProxyContext(options.token, options.tls, drivers, faults, log);
+    fixtures = new Fixtures(cluster, Driver.ofSuperuser(cluster, responses));
+    ProxyContext shared =
+        new ProxyContext(options.token, options.tls, drivers, faults, networks, log);
     rpcProxies = new RpcProxies(options.rpcProxies, shared);
     try {
-      proxies = new Proxies(options.port, options.dataProxies, shared);
+      proxies =
+          new Proxies(
+              options.port,
+              options.furtherDataProxies(),
+              quirks.contains(YtQuirk.BALANCER),
+              shared);
     } catch (IOException e) {
+      networks.close();
       rpcProxies.close();
       throw e;
     }
@@ -161,14 +189,19 @@ public final class YtEmulator implements AutoCloseable {
     return fixtures.list(path);
   }
 
-  /** Creates and mounts a {@code replicated_table} of one tablet, without replicas. */
+  /**
+   * Creates and mounts a {@code replicated_table} of one tablet, sorted or a queue, without
+   * replicas.
+   */
   public void createReplicatedTable(String path, String ysonSchema) {
-    fixtures.createWithReplicas(path, YsonParser.parse(ysonSchema), ReplicaSet.classic());
+    fixtures.createWithReplicas(
+        path, YsonParser.parse(ysonSchema), ReplicaSet.classic(fixtures.placeOf(path)));
   }
 
   /** Creates a {@code chaos_replicated_table}. It takes writes once it has a sync queue replica. */
   public void createChaosTable(String path, String ysonSchema) {
-    fixtures.createWithReplicas(path, YsonParser.parse(ysonSchema), ReplicaSet.chaos());
+    fixtures.createWithReplicas(
+        path, YsonParser.parse(ysonSchema), ReplicaSet.chaos(fixtures.placeOf(path)));
   }
 
   /**
@@ -214,6 +247,18 @@ public final class YtEmulator implements AutoCloseable {
     checkArgument(!found.hasInput(), "%s takes input, which execute() cannot pass", command);
     return new String(
         fixtures.execute(found, YsonParser.parse(ysonParameters)).encode(Format.TEXT_YSON), UTF_8);
+  }
+
+  /** Sets a node or an attribute: {@code set("//tmp/@tablet_cell_bundle", "pipelines")}. */
+  public void set(String path, String ysonValue) {
+    fixtures.set(path, ysonValue);
+  }
+
+  /**
+   * Gives all users some permissions for a node and all below it: {@code grant("//tmp", "mount")}.
+   */
+  public void grant(String path, String... permissions) {
+    fixtures.grant(path, List.of(permissions));
   }
 
   /**
@@ -273,6 +318,20 @@ public final class YtEmulator implements AutoCloseable {
     return requests.snapshot();
   }
 
+  /**
+   * Returns how many requests the proxies have made of the master. Rows of dynamic tables take
+   * none, and under {@link YtQuirk#MASTER_LIMIT} neither does a read that its cache answers.
+   */
+  public long masterRequests() {
+    return master.requests();
+  }
+
+  /** Ages the caches, limits and rows of the {@link YtQuirk}s, as if this much time had passed. */
+  public void passTime(Duration time) {
+    checkArgument(!time.isNegative(), "time must not be negative, but is %s", time);
+    cluster.timeline().skip(time);
+  }
+
   /** Makes each commit wait before it is applied. Commits wait side by side, not in turn. */
   public void setCommitLatency(Duration latency) {
     checkArgument(!latency.isNegative(), "latency must not be negative, but is %s", latency);
@@ -319,11 +378,13 @@ public final class YtEmulator implements AutoCloseable {
   public void close() {
     proxies.close();
     rpcProxies.close();
+    networks.close();
   }
 
   /** The options of an emulator. */
   public static final class Builder {
     private String clusterName = "emulator";
+    private final Set<YtQuirk> quirks = EnumSet.noneOf(YtQuirk.class);
     private int port;
     private int dataProxies;
     private int rpcProxies = 1;
@@ -377,6 +438,23 @@ public final class YtEmulator implements AutoCloseable {
       checkArgument(n > 0, "the number of RPC proxies must be positive, but is %s", n);
       this.rpcProxies = n;
       return this;
+    }
+
+    /** Adds some of a real cluster's hardships. By default there are none. */
+    public Builder withQuirks(YtQuirk... chosen) {
+      quirks.addAll(List.of(chosen));
+      return this;
+    }
+
+    /** Makes the emulator as awkward as a real cluster, with every {@link YtQuirk}. */
+    public Builder withAllQuirks() {
+      return withQuirks(YtQuirk.values());
+    }
+
+    private int furtherDataProxies() {
+      boolean needsSeveral =
+          quirks.contains(YtQuirk.BALANCER) || quirks.contains(YtQuirk.UNREACHABLE_PROXIES);
+      return needsSeveral ? Math.max(2, dataProxies) : dataProxies;
     }
 
     /**

@@ -59,7 +59,7 @@ public class ConsumersTest {
     yt.http.call("advance_queue_consumer", byId + "partition_index=0;new_offset=2").assertOk();
     yt.select("", "* from [//tmp/c]")
         .assertRows(
-            "{queue_cluster=emulator;queue_path=\"//tmp/t\";partition_index=0u;offset=2u;meta=#}");
+            "{queue_cluster=emulator;queue_path=\"//tmp/t\";partition_index=0u;offset=2u;meta={}}");
     for (String name : List.of("cluster_name", "cluster_connection/cluster_name")) {
       assertEquals(
           Yson.of("emulator"),
@@ -68,7 +68,7 @@ public class ConsumersTest {
   }
 
   @Test
-  public void pullingNeedsARegistrationAndAdvancingDoesNot() {
+  public void onlyAnAdvanceOnTheClientsSideNeedsNoRegistration() {
     assertEquals(
         YsonParser.parse(
             """
@@ -79,7 +79,8 @@ public class ConsumersTest {
     yt.http.call("unregister_queue_consumer", BOTH).assertOk();
     assertEquals(List.of(), yt.http.call("list_queue_consumer_registrations", "").node().asList());
     yt.http.call("pull_queue_consumer", PARTITION).assertFails(901, "is not registered");
-    advance("new_offset=1").assertOk();
+    advance("new_offset=1").assertFails(901, "is not registered");
+    advance("new_offset=1;client_side=%true").assertOk();
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.github.ytbeam.connection;
 
 import io.github.ytbeam.client.ClientConfig;
+import io.github.ytbeam.client.HttpOptions;
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.client.http.HttpYtClient;
@@ -28,6 +29,7 @@ public record Cluster(
     boolean discoverProxies,
     boolean singleRequestWrites,
     @Nullable String proxyRole,
+    HttpOptions http,
     List<Certificate> trustedCertificates,
     Duration connectTimeout,
     Duration requestTimeout)
@@ -47,6 +49,7 @@ public record Cluster(
             token,
             discoverProxies,
             proxyRole,
+            http,
             trustedCertificates,
             connectTimeout,
             requestTimeout);

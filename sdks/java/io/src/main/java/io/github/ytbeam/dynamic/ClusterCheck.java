@@ -6,6 +6,7 @@ import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.connection.Cluster;
+import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.connection.RefCountedCache.Lease;
 import io.github.ytbeam.dynamic.ledger.Ledger;
 import io.github.ytbeam.dynamic.table.DynamicTable;
@@ -49,7 +50,8 @@ record ClusterCheck(WriteSpec spec, SchemaCheck elements, Findings findings) {
   }
 
   /**
-   * Checks the connection, the table, the ledger, the tombstones, and that the elements fit.
+   * Checks the connection, the table, the ledger, the tombstones, the permissions, and that the
+   * elements fit.
    *
    * @param mayRestore whether the job may restore an earlier job's state, and so continue its run
    */
@@ -58,17 +60,21 @@ record ClusterCheck(WriteSpec spec, SchemaCheck elements, Findings findings) {
         client -> {
           Preflight.ask(() -> client.findAttribute("/", "type"));
           checkTransactions(client);
-          if (spec.isExactlyOnce()) {
-            findings.addAll(Preflight.ask(spec.ledger().table(client)::problems));
-          }
           DynamicTable table = checkTable(client);
+          PermissionCheck permissions =
+              Preflight.ask(() -> new PermissionCheck(spec.target(), client, table));
+          findings.addAll(Preflight.ask(permissions::ofTable));
+          if (spec.isExactlyOnce()) {
+            findings.addAll(
+                Preflight.ask(() -> permissions.ofSideTable(spec.ledger().table(client))));
+          }
           VersionSpec versions = spec.versions();
           if (versions != null) {
             findings.addAll(
                 Preflight.ask(
                     () ->
                         new TombstoneLinks(client, versions)
-                            .problems(table, spec.target().onlyPath())));
+                            .problems(table, spec.target().onlyPath(), permissions::ofSideTable)));
           }
           if (spec.isExactlyOnce() && !mayRestore && spec.launch().run().isKnownAtLaunch()) {
             Preflight.ask(
@@ -86,7 +92,7 @@ record ClusterCheck(WriteSpec spec, SchemaCheck elements, Findings findings) {
     onCluster(
         client -> {
           if (target.table() != null && target.definition() != null) {
-            Preflight.ask(describer(client, target.definition())::fetch);
+            describe(client, target.definition());
           }
           if (spec.isExactlyOnce()) {
             prepareLedger(client);
@@ -111,7 +117,7 @@ record ClusterCheck(WriteSpec spec, SchemaCheck elements, Findings findings) {
     if (target.table() == null) {
       return null;
     }
-    DynamicTable table = Preflight.ask(describer(client, /* definition= */ null)::fetch);
+    DynamicTable table = describe(client, /* definition= */ null);
     // If the table's creator died before mounting it, createTables will, so that is no mistake.
     if (definition == null || !table.awaitsMount()) {
       TableCheck.refusal(spec, table, target.pathOf(TableRef.ONLY)).ifPresent(findings::add);
@@ -216,10 +222,13 @@ record ClusterCheck(WriteSpec spec, SchemaCheck elements, Findings findings) {
     }
   }
 
-  private TableDescriber describer(YtClient client, @Nullable String definition) {
+  private DynamicTable describe(YtClient client, @Nullable String definition)
+      throws IOException, InterruptedException {
     Target target = spec.target();
-    return new TableDescriber(
-        client, target.clusters(), target.kind(), target.pathOf(TableRef.ONLY), definition);
+    TableDescriber describer =
+        new TableDescriber(
+            client, target.clusters(), target.kind(), target.pathOf(TableRef.ONLY), definition);
+    return Preflight.ask(() -> describer.fetch(Freshness.CURRENT));
   }
 
   private Ledger ledger(YtClient client) {

@@ -28,7 +28,7 @@ public final class Remedies {
             .withAttribute(WRONG_KIND, Yson.of(true)));
   }
 
-  static String explain(YtError error, Cluster cluster, Purpose purpose) {
+  public static String explain(YtError error, Cluster cluster, Purpose purpose) {
     if (error.attributes().containsKey(WRONG_KIND)) {
       return error.message();
     }
@@ -44,9 +44,11 @@ public final class Remedies {
                       ", or name another place on the YtConnection",
                       ", or give token_file or token_environment_variable");
           case AUTHORIZATION_ERROR ->
-              "Access was denied; give the token's user "
-                  + purpose.permission()
-                  + " permission on the table";
+              Permissions.missingIn(error)
+                  .orElse(
+                      "Access was denied; give the token's user "
+                          + purpose.permission()
+                          + " permission on the table");
           case SSL_ERROR ->
               "TLS failed; check the scheme and the host name, and name a private authority with"
                   + " "

@@ -43,6 +43,15 @@ final class ConnectionOptions {
               "The kind of proxy for rows, by default HTTP.",
               YtTransport.class,
               YtConnection::withTransport),
+          text("http_network", "The network of the HTTP proxies.", YtConnection::withHttpNetwork),
+          optIn(
+              "http_compression",
+              "Whether to compress rows over HTTP with gzip.",
+              YtConnection::withHttpCompression),
+          optIn(
+              "bearer_token",
+              "Whether the token is labelled Bearer, and not OAuth.",
+              YtConnection::withBearerToken),
           texts("rpc_proxies", "The RPC proxies, each as host:port.", YtConnection::withRpcProxies),
           text("rpc_network", "The network of the RPC proxies.", YtConnection::withRpcNetwork),
           optIn(

@@ -1,7 +1,10 @@
 package io.github.ytbeam.source;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Stopwatch;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.connection.RefCountedCache.Lease;
 import io.github.ytbeam.metrics.MetricCatalog;
 import io.github.ytbeam.metrics.StageMetrics;
@@ -9,6 +12,7 @@ import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.retry.RetryLoop;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.metrics.Lineage;
@@ -32,6 +36,7 @@ public abstract class SourceClient<D> implements AutoCloseable {
   private final Source source;
   private final StageMetrics metrics;
   private final Lease<YtClient> client;
+  private final Lease<SharedDescription> shared;
   private @Nullable D description;
   private long describedAt;
 
@@ -39,6 +44,7 @@ public abstract class SourceClient<D> implements AutoCloseable {
     this.source = source;
     this.metrics = metrics;
     this.client = source.cluster().client();
+    this.shared = SharedDescription.lease(source, getClass());
   }
 
   /** Notes the thread that may update metrics. A step calls this before it uses the client. */
@@ -82,7 +88,8 @@ public abstract class SourceClient<D> implements AutoCloseable {
   }
 
   /** Fetches the node's description from the master. The caller retries. */
-  protected abstract D fetchDescription(YtClient yt) throws IOException, InterruptedException;
+  protected abstract D fetchDescription(YtClient yt, Freshness freshness)
+      throws YtException, InterruptedException;
 
   /** Returns whether a node cannot be read until an operator mounts it. */
   protected abstract boolean isUnmounted(D node);
@@ -95,14 +102,36 @@ public abstract class SourceClient<D> implements AutoCloseable {
   public synchronized D describe(Duration maxAge) throws IOException, InterruptedException {
     if (description == null
         || System.nanoTime() - describedAt >= TimeUnit.MILLISECONDS.toNanos(maxAge.getMillis())) {
-      description = ask(this::fetchDescription);
-      describedAt = System.nanoTime();
+      description = ask(yt -> refreshed(yt, java.time.Duration.ofMillis(maxAge.getMillis())));
     }
     return description;
   }
 
+  /** Returns the latest description, without asking. There must have been one. */
+  protected synchronized D described() {
+    return requireNonNull(description);
+  }
+
   @Override
   public void close() {
+    shared.close();
     client.close();
+  }
+
+  /** Asks the master itself only if there is no description yet, or its cache shows a change. */
+  private D refreshed(YtClient yt, java.time.Duration maxAge)
+      throws YtException, InterruptedException {
+    D known = description;
+    if (known != null && !maxAge.isZero()) {
+      OptionalLong confirmedAsOf =
+          shared.get().confirm(known, maxAge, freshness -> fetchDescription(yt, freshness));
+      if (confirmedAsOf.isPresent()) {
+        describedAt = confirmedAsOf.getAsLong();
+        return known;
+      }
+    }
+    D current = fetchDescription(yt, Freshness.CURRENT);
+    describedAt = System.nanoTime();
+    return current;
   }
 }

@@ -6,6 +6,8 @@ import com.google.common.base.Ticker;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
@@ -16,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -59,6 +62,15 @@ public final class ProxyList<A> {
     this.ticker = ticker;
     this.failures = CacheBuilder.newBuilder().ticker(ticker).expireAfterWrite(AVOID_FOR).build();
     this.nextRefresh = ticker.read();
+  }
+
+  /**
+   * Returns an order for a list that has none of merit. Each client keeps to its first few proxies,
+   * so each must have an order of its own.
+   */
+  public static <A> Comparator<A> randomPreference() {
+    HashFunction hash = Hashing.murmur3_32_fixed(ThreadLocalRandom.current().nextInt());
+    return Comparator.comparingInt(proxy -> hash.hashUnencodedChars(proxy.toString()).asInt());
   }
 
   /** Returns the last list that was read, without asking. */

@@ -6,6 +6,7 @@ import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.Timestamps;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -16,44 +17,45 @@ import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
  * A command with its parameters and input rows. The proxy ignores a parameter that it does not
  * know, so each command's names are spelt in one place.
  */
-record Call(Command command, Yson parameters, Supplier<HttpEntity> body, int maxReplyBytes) {
+record Call(Command command, Yson parameters, Supplier<HttpEntity> body) {
   // The attributes of a table with the most tablets allowed take a few MiB.
   private static final int MAX_NODE_BYTES = 32 << 20;
   // Twice the heaviest row allowed.
-  private static final int MAX_ROWS_BYTES = 256 << 20;
+  static final int MAX_ROWS_BYTES = 256 << 20;
 
   Call(Command command, Yson parameters, List<Yson> rows) {
-    this(
-        command,
-        parameters,
-        () -> RowsEntity.of(rows),
-        command.returnsRows() ? MAX_ROWS_BYTES : MAX_NODE_BYTES);
+    this(command, parameters, () -> RowsEntity.of(rows));
   }
 
+  int maxReplyBytes() {
+    return command.returnsRows() ? MAX_ROWS_BYTES : MAX_NODE_BYTES;
+  }
+
+  /**
+   * Asks for the map of attributes. For the node itself, the master would add its whole subtree.
+   */
   static Call getAttributes(String path, List<String> names) {
-    return of(Command.GET)
-        .with("path", Yson.of(path))
+    return about(Command.GET, path + "/@")
         .with("attributes", Yson.of(names.stream().map(Yson::of).toList()));
   }
 
   static Call createTable(String path, Map<String, Yson> attributes) {
-    return of(Command.CREATE)
+    return about(Command.CREATE, path)
         .with("type", Yson.of("table"))
-        .with("path", Yson.of(path))
         .with("recursive", Yson.of(true))
         .with("ignore_existing", Yson.of(true))
         .with("attributes", Yson.of(attributes));
   }
 
   static Call set(String path, Yson value) {
-    return of(Command.SET).with("path", Yson.of(path)).withInput(() -> YsonBinary.write(value));
+    return about(Command.SET, path).withInput(() -> YsonBinary.write(value));
   }
 
   static Call mountTable(String path) {
-    return of(Command.MOUNT_TABLE).with("path", Yson.of(path));
+    return about(Command.MOUNT_TABLE, path);
   }
 
-  /** Lists RPC proxies, which is the command's default. */
+  /** Lists RPC proxies, unless the call is given another {@code type}. */
   static Call discoverProxies(String role, String network) {
     return of(Command.DISCOVER_PROXIES)
         .with("role", Yson.of(role))
@@ -91,6 +93,22 @@ record Call(Command command, Yson parameters, Supplier<HttpEntity> body, int max
         .with("placeholder_values", Yson.of(placeholders));
   }
 
+  static Call advanceConsumer(
+      String consumer, String queue, int tablet, long expected, long offset) {
+    return aboutConsumer(Command.ADVANCE_QUEUE_CONSUMER, consumer, queue)
+        .with("partition_index", Yson.of(tablet))
+        .with("old_offset", Yson.of(expected))
+        .with("new_offset", Yson.of(offset));
+  }
+
+  static Call aboutConsumer(Command command, String consumer, String queue) {
+    return of(command).with("consumer_path", Yson.of(consumer)).with("queue_path", Yson.of(queue));
+  }
+
+  static Call about(Command command, String path) {
+    return of(command).with("path", Yson.of(path));
+  }
+
   static Call of(Command command) {
     return new Call(command, Yson.of(Map.of()), List.of());
   }
@@ -101,8 +119,19 @@ record Call(Command command, Yson parameters, Supplier<HttpEntity> body, int max
         : with("column_names", Yson.of(names.stream().map(Yson::of).toList()));
   }
 
+  /** Makes a query read the past, as a scan does, behind the queries that somebody waits for. */
   Call at(long timestamp) {
-    return timestamp == Timestamps.LATEST ? this : with("timestamp", Yson.unsigned(timestamp));
+    return timestamp == Timestamps.LATEST
+        ? this
+        : with("timestamp", Yson.unsigned(timestamp))
+            .with("workload_descriptor", Yson.of(Map.of("category", Yson.of("batch"))));
+  }
+
+  Call cachedFor(Duration maxAge) {
+    Yson millis = Yson.of(maxAge.toMillis());
+    return with("read_from", Yson.of("cache"))
+        .with("expire_after_successful_update_time", millis)
+        .with("expire_after_failed_update_time", millis);
   }
 
   /** Returns the request's body, for a command that has one. */
@@ -111,12 +140,7 @@ record Call(Command command, Yson parameters, Supplier<HttpEntity> body, int max
   }
 
   Call withInput(Supplier<byte[]> input) {
-    return new Call(
-        command, parameters, () -> new ByteArrayEntity(input.get(), null), maxReplyBytes);
-  }
-
-  Call withReplyLimit(int bytes) {
-    return new Call(command, parameters, body, bytes);
+    return new Call(command, parameters, () -> new ByteArrayEntity(input.get(), null));
   }
 
   Call inTransaction(String id) {
@@ -128,6 +152,6 @@ record Call(Command command, Yson parameters, Supplier<HttpEntity> body, int max
   }
 
   Call with(String name, Yson value) {
-    return new Call(command, parameters.with(name, value), body, maxReplyBytes);
+    return new Call(command, parameters.with(name, value), body);
   }
 }

@@ -2,6 +2,7 @@ package io.github.ytbeam.client.http;
 
 import com.google.common.base.Ticker;
 import io.github.ytbeam.client.ClientConfig;
+import io.github.ytbeam.client.HttpOptions;
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.client.access.Credentials;
 import io.github.ytbeam.client.access.Failover;
@@ -10,25 +11,19 @@ import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
-import io.github.ytbeam.protocol.yson.YsonText;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
-import org.apache.hc.core5.http.HttpHeaders;
 import org.apache.hc.core5.http.HttpStatus;
-import org.apache.hc.core5.http.message.BasicHeader;
 
 /** Gets a call to a suitable proxy, with the token, and turns a failed reply into an exception. */
 final class CallSender implements AutoCloseable {
   /** The attribute of a command's error that names the proxy behind any balancer. */
   static final String ANSWERED_BY = "answered_by";
 
-  // By default a null in a column of type any would be stored as a YSON entity, not as null.
-  private static final String INPUT_FORMAT =
-      "<format=binary;enable_null_to_yson_entity_conversion=%false>yson";
-
   private final HttpTransport transport;
+  private final HttpOptions options;
   private final Proxies proxies;
   private final Credentials credentials;
   private final Duration requestDeadline;
@@ -37,6 +32,7 @@ final class CallSender implements AutoCloseable {
   CallSender(ClientConfig config, Ticker ticker) {
     requestDeadline = config.requestTimeout();
     metadataDeadline = config.metadataTimeout();
+    options = config.http();
     transport = new HttpTransport(config);
     proxies = new Proxies(config, transport, ticker);
     credentials = new Credentials(config.token());
@@ -58,6 +54,10 @@ final class CallSender implements AutoCloseable {
     return Failover.among(List.of(proxy), only -> offer(only, call, affinity));
   }
 
+  List<ProxyAddress> listProxies() throws YtException, InterruptedException {
+    return proxies.fetch();
+  }
+
   @Override
   public void close() {
     transport.close();
@@ -67,11 +67,12 @@ final class CallSender implements AutoCloseable {
       throws NotAcceptedException, YtException, InterruptedException {
     String token = credentials.token();
     try {
-      Reply reply = exchange(proxy, call, affinity, token);
-      if (reply.status() == HttpStatus.SC_TEMPORARY_REDIRECT) {
-        reply = exchange(redirectTarget(reply), call, affinity, token);
-      }
-      return checked(reply);
+      Reply first = exchange(proxy, call, affinity, token);
+      Reply reply =
+          first.status() == HttpStatus.SC_TEMPORARY_REDIRECT
+              ? exchange(redirectTarget(first), call, affinity, token)
+              : first;
+      return checked(reply).mapRest(rest -> checking(rest, reply.source(), token));
     } catch (YtException e) {
       throw credentials.afterFailure(token, e);
     }
@@ -80,36 +81,50 @@ final class CallSender implements AutoCloseable {
   private Reply exchange(ProxyAddress proxy, Call call, Affinity affinity, String token)
       throws NotAcceptedException, YtException, InterruptedException {
     Command command = call.command();
-    HttpUriRequestBase request = HttpTransport.request(command.method(), "/api/v4/" + command);
-    if (!token.isEmpty()) {
-      request.setHeader(
-          new BasicHeader(HttpHeaders.AUTHORIZATION, "OAuth " + token, /* sensitive= */ true));
-    }
-    request.setHeader("X-YT-Header-Format", "<format=text>yson");
-    request.setHeader("X-YT-Parameters", YsonText.write(call.parameters()));
-    request.setHeader("X-YT-Output-Format", "<format=binary>yson");
-    if (command.method().equals("PUT")) {
-      request.setHeader("X-YT-Input-Format", INPUT_FORMAT);
-      request.setEntity(call.input());
-    }
+    HttpUriRequestBase request = Requests.of(call, token, options);
     boolean light = command.isMetadata() || command == Command.ABORT_TRANSACTION;
     try {
-      return transport.send(
-          proxy,
-          request,
-          affinity,
-          light ? metadataDeadline : requestDeadline,
-          call.maxReplyBytes());
+      return command == Command.READ_TABLE
+          ? transport.open(proxy, request, requestDeadline, call.maxReplyBytes())
+          : transport.send(
+              proxy,
+              request,
+              affinity,
+              light ? metadataDeadline : requestDeadline,
+              call.maxReplyBytes());
     } catch (NotAcceptedException e) {
       proxies.reportUnreachable(proxy, e.error());
       throw e;
     } catch (YtException e) {
-      // A page of a static table can be larger than its reader guessed.
-      if (command != Command.READ_TABLE || !HttpTransport.isTooLarge(e)) {
-        proxies.reportFailure(proxy);
-      }
+      proxies.reportFailure(proxy);
       throw e;
     }
+  }
+
+  /** Makes a failure in the middle of a long reply look like one at its start. */
+  private Reply.Rest checking(Reply.Rest rest, ProxyAddress proxy, String token) {
+    return new Reply.Rest() {
+      @Override
+      public Reply read(int bytes) throws YtException, InterruptedException {
+        Reply piece;
+        try {
+          piece = rest.read(bytes);
+        } catch (YtException e) {
+          proxies.reportFailure(proxy);
+          throw e;
+        }
+        Optional<YtError> error = piece.error();
+        if (error.isPresent()) {
+          throw credentials.afterFailure(token, new YtException(error.get()));
+        }
+        return piece.mapRest(same -> this);
+      }
+
+      @Override
+      public void abandon() {
+        rest.abandon();
+      }
+    };
   }
 
   private Reply checked(Reply reply) throws NotAcceptedException, YtException {

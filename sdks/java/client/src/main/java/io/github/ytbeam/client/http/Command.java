@@ -14,6 +14,12 @@ enum Command {
   WRITE_TABLE("PUT", false),
   CONCATENATE("POST", false),
   MOUNT_TABLE("POST", false),
+  UNMOUNT_TABLE("POST", false),
+  ALTER_TABLE("POST", false),
+  CHECK_PERMISSION("GET", false),
+  /** Not a command of the API. Unlike {@code get_current_user}, old releases have it too. */
+  WHOAMI("GET", false),
+  GET_CURRENT_USER("GET", false),
   DISCOVER_PROXIES("GET", false),
   GENERATE_TIMESTAMP("GET", false),
   START_TRANSACTION("POST", false),
@@ -27,6 +33,8 @@ enum Command {
   GET_TABLET_INFOS("POST", false),
   PULL_QUEUE("GET", true),
   ADVANCE_QUEUE_CONSUMER("POST", false),
+  REGISTER_QUEUE_CONSUMER("POST", false),
+  UNREGISTER_QUEUE_CONSUMER("POST", false),
   LIST_QUEUE_CONSUMER_REGISTRATIONS("GET", false);
 
   private final String method;
@@ -35,6 +43,14 @@ enum Command {
   Command(String method, boolean returnsRows) {
     this.method = method;
     this.returnsRows = returnsRows;
+  }
+
+  String path() {
+    return this == WHOAMI ? "/auth/whoami" : "/api/v4/" + this;
+  }
+
+  boolean hasInput() {
+    return method.equals("PUT");
   }
 
   String method() {
@@ -49,6 +65,9 @@ enum Command {
         || this == LOCK
         || this == PING_TRANSACTION
         || this == MOUNT_TABLE
+        || this == CHECK_PERMISSION
+        || this == WHOAMI
+        || this == GET_CURRENT_USER
         || this == DISCOVER_PROXIES
         || this == GENERATE_TIMESTAMP
         || this == LIST_QUEUE_CONSUMER_REGISTRATIONS;

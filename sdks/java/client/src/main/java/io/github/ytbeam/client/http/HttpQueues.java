@@ -5,6 +5,7 @@ import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonException;
 import java.util.List;
+import java.util.Optional;
 
 /** The Queue API over HTTP. */
 final class HttpQueues implements Queues {
@@ -53,26 +54,26 @@ final class HttpQueues implements Queues {
   public void advance(String consumer, String queue, int tablet, long expected, long offset)
       throws YtException, InterruptedException {
     sender
-        .send(
-            about(Command.ADVANCE_QUEUE_CONSUMER, consumer, queue)
-                .with("partition_index", Yson.of(tablet))
-                .with("old_offset", Yson.of(expected))
-                .with("new_offset", Yson.of(offset)))
+        .send(Call.advanceConsumer(consumer, queue, tablet, expected, offset))
         .checkAcknowledged();
   }
 
   @Override
-  public boolean isRegistered(String consumer, String queue)
+  public Optional<Registration> registration(String consumer, String queue)
       throws YtException, InterruptedException {
     return sender
-        .send(about(Command.LIST_QUEUE_CONSUMER_REGISTRATIONS, consumer, queue))
-        .node(reply -> !reply.asList().isEmpty());
+        .send(Call.aboutConsumer(Command.LIST_QUEUE_CONSUMER_REGISTRATIONS, consumer, queue))
+        .node(reply -> reply.asList().stream().findFirst().map(HttpQueues::registrationOf));
   }
 
-  private static Call about(Command command, String consumer, String queue) {
-    return Call.of(command)
-        .with("consumer_path", Yson.of(consumer))
-        .with("queue_path", Yson.of(queue));
+  private static Registration registrationOf(Yson entry) {
+    Yson queue = entry.get("queue_path");
+    return new Registration(
+        clusterOf(queue), queue.asString(), clusterOf(entry.get("consumer_path")));
+  }
+
+  private static String clusterOf(Yson path) {
+    return Yson.of(path.attributes()).get("cluster").asString();
   }
 
   private static Extent extentOf(Yson info) {

@@ -1,6 +1,7 @@
 package io.github.ytbeam.client.http;
 
 import com.google.common.collect.ImmutableMap;
+import io.github.ytbeam.client.RowStream;
 import io.github.ytbeam.client.StaticTables;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtException;
@@ -72,9 +73,27 @@ final class HttpStaticTables implements StaticTables {
   }
 
   @Override
-  public Map<String, Yson> getAttributes(String table, List<String> names)
+  public Map<String, Yson> getAttributes(String path, List<String> names)
       throws YtException, InterruptedException {
-    return send(Call.getAttributes(table, names)).node(reply -> reply.get("value").attributes());
+    return send(Call.getAttributes(path, names)).node(reply -> reply.get("value").asMap());
+  }
+
+  @Override
+  public Verdict checkPermission(String user, String permission, String path)
+      throws YtException, InterruptedException {
+    return send(Call.about(Command.CHECK_PERMISSION, path)
+            .with("user", Yson.of(user))
+            .with("permission", Yson.of(permission)))
+        .node(
+            reply -> {
+              boolean isAllowed = reply.get("action").asString().equals("allow");
+              Yson decider = reply.asMap().get("object_name");
+              return new Verdict(
+                  isAllowed,
+                  isAllowed || decider == null
+                      ? Optional.empty()
+                      : Optional.of(decider.asString()));
+            });
   }
 
   @Override
@@ -82,7 +101,7 @@ final class HttpStaticTables implements StaticTables {
       throws YtException, InterruptedException {
     try {
       return Optional.of(
-          send(about(Command.GET, path + "/@" + name)).node(reply -> reply.get("value")));
+          send(Call.about(Command.GET, path + "/@" + name)).node(reply -> reply.get("value")));
     } catch (YtException e) {
       if (e.error().contains(ErrorCode.RESOLVE_ERROR)) {
         return Optional.empty();
@@ -105,7 +124,7 @@ final class HttpStaticTables implements StaticTables {
         Yson.of(ImmutableMap.of("path", Yson.of(path), "revision", Yson.unsigned(revision)));
     send(value
             .map(present -> Call.set(attribute, present))
-            .orElseGet(() -> about(Command.REMOVE, attribute))
+            .orElseGet(() -> Call.about(Command.REMOVE, attribute))
             .with("prerequisite_revisions", Yson.of(List.of(unchanged))))
         .checkAcknowledged();
   }
@@ -113,7 +132,7 @@ final class HttpStaticTables implements StaticTables {
   @Override
   public List<Yson> list(String directory, List<String> attributes)
       throws YtException, InterruptedException {
-    return send(about(Command.LIST, directory)
+    return send(Call.about(Command.LIST, directory)
             .with("attributes", texts(attributes))
             .with("max_size", Yson.of(MAX_CHILDREN)))
         .node(
@@ -143,13 +162,14 @@ final class HttpStaticTables implements StaticTables {
 
   @Override
   public void remove(String path) throws YtException, InterruptedException {
-    send(about(Command.REMOVE, path).with("recursive", Yson.of(true)).with("force", Yson.of(true)))
+    send(Call.about(Command.REMOVE, path)
+            .with("recursive", Yson.of(true))
+            .with("force", Yson.of(true)))
         .checkAcknowledged();
   }
 
   @Override
-  public Optional<List<Yson>> read(
-      String table, List<String> columns, long from, long to, int maxBytes)
+  public RowStream read(String table, List<String> columns, long from, long to)
       throws YtException, InterruptedException {
     Yson range =
         Yson.of(ImmutableMap.of("lower_limit", rowIndex(from), "upper_limit", rowIndex(to)));
@@ -157,23 +177,14 @@ final class HttpStaticTables implements StaticTables {
         Yson.of(table)
             .withAttributes(
                 ImmutableMap.of("columns", texts(columns), "ranges", Yson.of(List.of(range))));
-    Call call = Call.of(Command.READ_TABLE).with("path", path);
-    try {
-      return Optional.of(
-          send(to - from > 1 ? call.withReplyLimit(maxBytes) : call).page(to - from));
-    } catch (YtException e) {
-      if (to - from > 1 && HttpTransport.isTooLarge(e)) {
-        return Optional.empty();
-      }
-      throw e;
-    }
+    return new HttpRowStream(send(Call.of(Command.READ_TABLE).with("path", path)), to - from);
   }
 
   @Override
   public void write(String table, byte[] rows) throws YtException, InterruptedException {
     // By default the writer refuses a row above 16 MiB.
     Yson writer = Yson.of(Map.of("max_row_weight", Yson.of(RowLimits.ROW_WEIGHT_LIMIT)));
-    send(about(Command.WRITE_TABLE, table).with("table_writer", writer).withInput(() -> rows))
+    send(Call.about(Command.WRITE_TABLE, table).with("table_writer", writer).withInput(() -> rows))
         .checkAcknowledged();
   }
 
@@ -192,16 +203,12 @@ final class HttpStaticTables implements StaticTables {
     return sender.send(transaction == null ? call : call.inTransaction(transaction));
   }
 
-  private static Call about(Command command, String path) {
-    return Call.of(command).with("path", Yson.of(path));
-  }
-
   private static Call lock(String path, String mode) {
-    return about(Command.LOCK, path).with("mode", Yson.of(mode));
+    return Call.about(Command.LOCK, path).with("mode", Yson.of(mode));
   }
 
   private static Call create(String type, String path, Map<String, Yson> attributes) {
-    return about(Command.CREATE, path)
+    return Call.about(Command.CREATE, path)
         .with("type", Yson.of(type))
         .with("attributes", Yson.of(attributes));
   }

@@ -71,6 +71,13 @@ final class HttpTransaction implements TabletTransaction {
   }
 
   @Override
+  public void advanceConsumer(String consumer, String queue, int tablet, long expected, long offset)
+      throws YtException, InterruptedException {
+    send(Call.advanceConsumer(consumer, queue, tablet, expected, offset)).checkAcknowledged();
+    state = State.OPEN;
+  }
+
+  @Override
   public void commit() throws YtException, InterruptedException {
     send(Call.of(Command.COMMIT_TRANSACTION)).node(Yson::asMap);
   }

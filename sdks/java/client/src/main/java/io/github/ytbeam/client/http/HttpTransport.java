@@ -1,6 +1,7 @@
 package io.github.ytbeam.client.http;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.Throwables;
@@ -9,17 +10,14 @@ import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.client.access.NotAcceptedException;
 import io.github.ytbeam.protocol.error.ErrorCode;
-import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
-import io.github.ytbeam.protocol.yson.Yson;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
-import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
@@ -32,23 +30,19 @@ import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
-import org.apache.hc.core5.http.ClassicHttpResponse;
-import org.apache.hc.core5.http.Header;
-import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpHost;
-import org.apache.hc.core5.http.HttpStatus;
-import org.apache.hc.core5.http.message.HeaderGroup;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.util.TimeValue;
 import org.apache.hc.core5.util.Timeout;
+import org.jspecify.annotations.Nullable;
 
-/** Sends one HTTP request and reads its whole reply, within a deadline and a size limit. */
+/** Sends one HTTP request and reads its reply, within a deadline and a size limit. */
 final class HttpTransport implements AutoCloseable {
   private static final String CONNECTED = "ytbeam.connected";
   private static final String LAST_CALL = "ytbeam.lastCall";
   private static final String HOW_TO_CHOOSE_CLEAR_TEXT =
       ". An address without a scheme means HTTPS; http:// chooses clear text, for the token too";
-  private static final String TOO_LARGE = "reply_too_large";
+
   // The sink bounds its own concurrency, so the pool must not be what makes a call wait.
   private static final int MAX_CONNECTIONS = 4096;
 
@@ -107,6 +101,7 @@ final class HttpTransport implements AutoCloseable {
     return new HttpUriRequestBase(method, URI.create(path));
   }
 
+  /** Sends a request, and reads its whole reply. */
   Reply send(
       ProxyAddress proxy,
       HttpUriRequestBase request,
@@ -114,49 +109,22 @@ final class HttpTransport implements AutoCloseable {
       Duration deadline,
       int maxReplyBytes)
       throws NotAcceptedException, YtException, InterruptedException {
-    checkState(!exchanges.isShutdown(), "The client is closed");
-    if (Thread.interrupted()) {
-      throw new InterruptedException();
-    }
-    HttpClientContext context = HttpClientContext.create();
-    context.setUserToken(affinity.owner());
-    if (affinity.isLastCall()) {
-      context.setAttribute(LAST_CALL, true);
-    }
-    HttpHost host =
-        new HttpHost(proxy.scheme(), proxy.host().replaceAll("[\\[\\]]", ""), proxy.port());
-    Future<Reply> reply =
-        exchanges.submit(
-            () ->
-                http.execute(
-                    host,
-                    request,
-                    context,
-                    response -> read(proxy, request, response, maxReplyBytes)));
-    try {
-      return reply.get(deadline.toMillis(), MILLISECONDS);
-    } catch (InterruptedException e) {
-      request.cancel();
-      throw e;
-    } catch (TimeoutException e) {
-      request.cancel();
-      throw new YtException(
-          ErrorCode.TIMEOUT, "No reply from " + proxy + " within " + deadline.toMillis() + " ms");
-    } catch (ExecutionException e) {
-      Throwable cause = e.getCause() == null ? e : e.getCause();
-      Throwables.throwIfInstanceOf(cause, Error.class);
-      Throwables.throwIfInstanceOf(cause, YtException.class);
-      if (context.getAttribute(CONNECTED) == null) {
-        String hint = proxy.tls() ? HOW_TO_CHOOSE_CLEAR_TEXT : "";
-        throw cause instanceof SSLException
-            ? new NotAcceptedException(
-                ErrorCode.SSL_ERROR, "TLS with " + proxy + " failed: " + cause.getMessage() + hint)
-            : new NotAcceptedException(
-                ErrorCode.TRANSPORT_ERROR, "Cannot connect to " + proxy + ": " + cause + hint);
-      }
-      throw new YtException(
-          ErrorCode.TRANSPORT_ERROR, "The exchange with " + proxy + " broke: " + cause);
-    }
+    return new Exchange(proxy, request, deadline)
+        .begin(affinity, body -> body.readAll(maxReplyBytes));
+  }
+
+  /**
+   * Like {@link #send}, but leaves the body of a success unread. Each piece has its own deadline.
+   */
+  Reply open(ProxyAddress proxy, HttpUriRequestBase request, Duration deadline, int maxErrorBytes)
+      throws NotAcceptedException, YtException, InterruptedException {
+    Exchange exchange = new Exchange(proxy, request, deadline);
+    return exchange.begin(
+        Affinity.NONE,
+        body -> {
+          Reply start = body.start(exchange.restOf(body));
+          return start.error().isEmpty() ? start : body.readAll(maxErrorBytes);
+        });
   }
 
   @Override
@@ -165,42 +133,103 @@ final class HttpTransport implements AutoCloseable {
     exchanges.shutdownNow();
   }
 
-  private static Reply read(
-      ProxyAddress proxy, HttpUriRequestBase request, ClassicHttpResponse response, int maxBytes)
-      throws IOException {
-    HeaderGroup headers = new HeaderGroup();
-    headers.setHeaders(response.getHeaders());
-    HttpEntity entity = response.getEntity();
-    if (entity == null) {
-      return new Reply(proxy, response.getCode(), headers, new byte[0]);
+  private interface BodyReader {
+    Reply read(ResponseBody body) throws IOException;
+  }
+
+  /** One request and its reply. */
+  private final class Exchange {
+    private final ProxyAddress proxy;
+    private final HttpUriRequestBase request;
+    private final Duration deadline;
+
+    private Exchange(ProxyAddress proxy, HttpUriRequestBase request, Duration deadline) {
+      this.proxy = proxy;
+      this.request = request;
+      this.deadline = deadline;
     }
-    if (response.getCode() < HttpStatus.SC_REDIRECTION
-        && entity.getContentLength() < 0
-        && !entity.isChunked()) {
-      throw abandon(request, proxy, "has neither a length nor chunks, so it may be cut short");
-    }
-    if (entity.getContentLength() <= maxBytes) {
-      byte[] body = entity.getContent().readNBytes(maxBytes + 1);
-      if (body.length <= maxBytes) {
-        List<? extends Header> trailers =
-            entity.getTrailers() == null ? List.of() : entity.getTrailers().get();
-        trailers.forEach(headers::addHeader);
-        return new Reply(proxy, response.getCode(), headers, body);
+
+    private Reply begin(Affinity affinity, BodyReader reader)
+        throws NotAcceptedException, YtException, InterruptedException {
+      HttpClientContext context = HttpClientContext.create();
+      context.setUserToken(affinity.owner());
+      if (affinity.isLastCall()) {
+        context.setAttribute(LAST_CALL, true);
+      }
+      HttpHost host =
+          new HttpHost(proxy.scheme(), proxy.host().replaceAll("[\\[\\]]", ""), proxy.port());
+      try {
+        return inTime(
+            () ->
+                reader.read(
+                    new ResponseBody(proxy, request, http.executeOpen(host, request, context))));
+      } catch (ExecutionException e) {
+        throwIfUnconnected(context, e.getCause());
+        throw broken(e);
       }
     }
-    YtError error =
-        abandon(request, proxy, "is larger than the limit of " + maxBytes + " bytes").error();
-    throw new YtException(error.withAttribute(TOO_LARGE, Yson.of(true)));
-  }
 
-  /** Returns whether a call failed because its reply passed the size limit. */
-  static boolean isTooLarge(YtException failure) {
-    return failure.error().attributes().containsKey(TOO_LARGE);
-  }
+    private Reply.Rest restOf(ResponseBody body) {
+      return new Reply.Rest() {
+        @Override
+        public Reply read(int bytes) throws YtException, InterruptedException {
+          try {
+            return inTime(() -> body.read(bytes, this));
+          } catch (ExecutionException e) {
+            throw broken(e);
+          }
+        }
 
-  private static YtException abandon(HttpUriRequestBase request, ProxyAddress proxy, String why) {
-    // Closing the response instead would read the rest of it.
-    request.cancel();
-    return new YtException(ErrorCode.PROTOCOL_ERROR, "The reply from " + proxy + " " + why);
+        @Override
+        public void abandon() {
+          request.cancel();
+        }
+      };
+    }
+
+    /** Runs a step on another thread. Any failure drops the connection. */
+    private Reply inTime(Callable<Reply> step)
+        throws ExecutionException, YtException, InterruptedException {
+      checkState(!exchanges.isShutdown(), "The client is closed");
+      boolean succeeded = false;
+      try {
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
+        Reply reply = exchanges.submit(step).get(deadline.toMillis(), MILLISECONDS);
+        succeeded = true;
+        return reply;
+      } catch (TimeoutException e) {
+        throw new YtException(
+            ErrorCode.TIMEOUT, "No reply from " + proxy + " within " + deadline.toMillis() + " ms");
+      } catch (ExecutionException e) {
+        Throwable cause = requireNonNullElse(e.getCause(), e);
+        Throwables.throwIfInstanceOf(cause, Error.class);
+        Throwables.throwIfInstanceOf(cause, YtException.class);
+        throw e;
+      } finally {
+        if (!succeeded) {
+          request.cancel();
+        }
+      }
+    }
+
+    private void throwIfUnconnected(HttpClientContext context, @Nullable Throwable cause)
+        throws NotAcceptedException {
+      if (context.getAttribute(CONNECTED) == null) {
+        String hint = proxy.tls() ? HOW_TO_CHOOSE_CLEAR_TEXT : "";
+        throw cause instanceof SSLException
+            ? new NotAcceptedException(
+                ErrorCode.SSL_ERROR, "TLS with " + proxy + " failed: " + cause.getMessage() + hint)
+            : new NotAcceptedException(
+                ErrorCode.TRANSPORT_ERROR, "Cannot connect to " + proxy + ": " + cause + hint);
+      }
+    }
+
+    private YtException broken(ExecutionException failure) {
+      return new YtException(
+          ErrorCode.TRANSPORT_ERROR,
+          "The exchange with " + proxy + " broke: " + failure.getCause());
+    }
   }
 }

@@ -1,6 +1,7 @@
 package io.github.ytbeam.client.http;
 
 import com.google.common.base.Ticker;
+import io.github.ytbeam.client.Administration;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.Modification;
@@ -10,6 +11,7 @@ import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,9 +32,15 @@ public final class HttpYtClient implements YtClient {
   @Override
   public Map<String, Yson> getAttributes(String path, List<String> names)
       throws YtException, InterruptedException {
+    return sender.send(Call.getAttributes(path, names)).node(reply -> reply.get("value").asMap());
+  }
+
+  @Override
+  public Map<String, Yson> getCachedAttributes(String path, List<String> names, Duration maxAge)
+      throws YtException, InterruptedException {
     return sender
-        .send(Call.getAttributes(path, names))
-        .node(reply -> reply.get("value").attributes());
+        .send(Call.getAttributes(path, names).cachedFor(maxAge))
+        .node(reply -> reply.get("value").asMap());
   }
 
   @Override
@@ -99,6 +107,11 @@ public final class HttpYtClient implements YtClient {
     return sender
         .send(Call.of(Command.GENERATE_TIMESTAMP))
         .node(reply -> reply.get("timestamp").asLong());
+  }
+
+  @Override
+  public Administration administration() {
+    return new HttpAdministration(sender);
   }
 
   @Override

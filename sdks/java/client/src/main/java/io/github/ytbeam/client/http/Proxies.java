@@ -1,16 +1,13 @@
 package io.github.ytbeam.client.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ticker;
 import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.ProxyAddress;
-import io.github.ytbeam.client.access.Failover;
 import io.github.ytbeam.client.access.ProxyList;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
-import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,16 +18,15 @@ import org.slf4j.LoggerFactory;
 /** Chooses among the configured address and the HTTP proxies that the cluster lists. */
 final class Proxies {
   private static final Logger LOG = LoggerFactory.getLogger(Proxies.class);
-  private static final int MAX_LIST_BYTES = 1 << 20;
 
   private final ClientConfig config;
-  private final HttpTransport transport;
+  private final ProxyDiscovery discovery;
   private final ProxyList<ProxyAddress> list;
   private volatile boolean configuredIsControl;
 
   Proxies(ClientConfig config, HttpTransport transport, Ticker ticker) {
     this.config = config;
-    this.transport = transport;
+    this.discovery = new ProxyDiscovery(config, transport);
     this.list = new ProxyList<>(config.address(), this::fetch, ticker);
   }
 
@@ -67,7 +63,7 @@ final class Proxies {
   void reportUnreachable(ProxyAddress proxy, YtError reason) {
     if (!proxy.equals(config.address()) && !list.isUnreachable(proxy)) {
       LOG.warn(
-          "Avoiding a listed proxy. If the workers can reach none, turn proxy discovery off. {}",
+          "Avoiding a listed proxy. If the workers can reach none, name their network or turn proxy discovery off. {}",
           reason);
     }
     list.reportFailure(proxy, /* unreachable= */ true);
@@ -90,7 +86,8 @@ final class Proxies {
     List<ProxyAddress> listed = list.known();
     if (!listed.isEmpty()) {
       return "the proxies that the cluster lists have failed; check that the workers can reach "
-          + listed.get(0);
+          + listed.get(0)
+          + ", or name their network with withHttpNetwork() or http_network";
     }
     return list.refreshError().isPresent() ? "the list of proxies cannot be read" : noneListed();
   }
@@ -119,35 +116,15 @@ final class Proxies {
   }
 
   private String noneListed() {
+    String network = config.http().network();
     return "the cluster lists no proxy with the role \""
-        + requireNonNullElse(config.proxyRole(), "data")
-        + "\"";
+        + requireNonNullElse(config.proxyRole(), ProxyDiscovery.DEFAULT_ROLE)
+        + (network == null ? "\"" : "\" on the network \"" + network + "\"");
   }
 
-  private List<ProxyAddress> fetch() throws YtException, InterruptedException {
-    String role = config.proxyRole();
-    String path = role == null ? "/hosts" : "/hosts?role=" + URLEncoder.encode(role, UTF_8);
-    Reply reply =
-        Failover.among(
-            List.of(config.address()),
-            proxy ->
-                transport.send(
-                    proxy,
-                    HttpTransport.request("GET", path),
-                    Affinity.NONE,
-                    config.metadataTimeout(),
-                    MAX_LIST_BYTES));
-    Optional<YtError> error = reply.error();
-    if (error.isPresent()) {
-      throw new YtException(error.get());
-    }
-    List<ProxyAddress> listed =
-        reply.json(
-            hosts ->
-                hosts.asList().stream()
-                    .flatMap(host -> config.address().sibling(host.asString()).stream())
-                    .toList());
-    if (listed.isEmpty() && role != null) {
+  List<ProxyAddress> fetch() throws YtException, InterruptedException {
+    List<ProxyAddress> listed = discovery.list();
+    if (listed.isEmpty() && (config.proxyRole() != null || config.http().network() != null)) {
       LOG.warn("Rows go to {}, since {}", config.address(), noneListed());
     }
     return listed;

@@ -1,6 +1,7 @@
 package io.github.ytbeam.client.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.protocol.error.ErrorCode;
@@ -15,12 +16,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpHeaders;
 import org.apache.hc.core5.http.HttpStatus;
 import org.apache.hc.core5.http.message.HeaderGroup;
+import org.jspecify.annotations.Nullable;
 
-/** A whole HTTP response, and what it says. Trailers count as headers. */
+/** An HTTP response, or a piece of a long one, and what it says. Trailers count as headers. */
 final class Reply {
   // A table has at most 10,000 pivot keys, of at most 128 values each.
   private static final long MAX_VALUES_IN_NODE = 2_000_000;
@@ -29,8 +32,18 @@ final class Reply {
   private final int status;
   private final HeaderGroup headers;
   private final byte[] body;
+  private final @Nullable Rest rest;
 
-  Reply(ProxyAddress source, int status, HeaderGroup headers, byte[] body) {
+  /** The part of a response that is still in the socket. */
+  interface Rest {
+    /** Returns a piece with this many bytes, or the last piece with fewer. */
+    Reply read(int bytes) throws YtException, InterruptedException;
+
+    void abandon();
+  }
+
+  Reply(ProxyAddress source, int status, HeaderGroup headers, byte[] body, @Nullable Rest rest) {
+    this.rest = rest;
     this.source = source;
     this.status = status;
     this.headers = headers;
@@ -44,6 +57,30 @@ final class Reply {
   /** Returns the name of the proxy that answered, which a balancer's address does not tell. */
   String answeredBy() {
     return header("X-YT-Proxy").orElse(source.authority());
+  }
+
+  byte[] body() {
+    return body;
+  }
+
+  boolean goesOn() {
+    return rest != null;
+  }
+
+  Reply nextPiece(int bytes) throws YtException, InterruptedException {
+    return requireNonNull(rest).read(bytes);
+  }
+
+  /** Gives up what is left of the response. */
+  void abandon() {
+    if (rest != null) {
+      rest.abandon();
+    }
+  }
+
+  /** Returns this piece with the rest passing through a wrapper. */
+  Reply mapRest(UnaryOperator<Rest> wrap) {
+    return rest == null ? this : new Reply(source, status, headers, body, wrap.apply(rest));
   }
 
   int status() {
@@ -105,7 +142,11 @@ final class Reply {
   }
 
   List<Yson> rows() throws YtException {
-    List<Yson> rows = read(() -> new YsonParser(body).readFragment());
+    return rowsIn(body);
+  }
+
+  List<Yson> rowsIn(byte[] fragment) throws YtException {
+    List<Yson> rows = read(() -> new YsonParser(fragment).readFragment());
     if (!rows.stream().allMatch(row -> row instanceof Yson.MapNode || row.isEntity())) {
       throw unreadable("it has a row that is not a map");
     }
@@ -119,18 +160,6 @@ final class Reply {
       throw unreadable("it has " + rows.size() + " rows for " + keyCount + " keys");
     }
     return rows.stream().map(row -> Optional.of(row).filter(any -> !any.isEntity())).toList();
-  }
-
-  /** Reads the first rows of a range that has this many. No rows must never pass for its end. */
-  List<Yson> page(long rangeRows) throws YtException {
-    List<Yson> rows = rows();
-    if (rows.isEmpty() || rows.size() > rangeRows) {
-      throw unreadable("it has " + rows.size() + " rows for a range of " + rangeRows);
-    }
-    if (rows.stream().anyMatch(Yson::isEntity)) {
-      throw unreadable("it has a row that is not a map");
-    }
-    return rows;
   }
 
   /** Checks that a write was acknowledged by YTsaurus, not by some page with status 200. */
@@ -160,7 +189,7 @@ final class Reply {
     }
   }
 
-  private YtException unreadable(String problem) {
+  YtException unreadable(String problem) {
     return new YtException(
         ErrorCode.PROTOCOL_ERROR,
         "Cannot read the reply from "

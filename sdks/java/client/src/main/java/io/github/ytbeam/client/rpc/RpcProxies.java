@@ -1,12 +1,9 @@
 package io.github.ytbeam.client.rpc;
 
 import static com.google.common.base.Preconditions.checkState;
-import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ticker;
-import com.google.common.hash.HashFunction;
-import com.google.common.hash.Hashing;
 import com.google.common.net.HostAndPort;
 import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.access.ProxyList;
@@ -15,10 +12,10 @@ import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,9 +30,7 @@ final class RpcProxies implements AutoCloseable {
   private final HttpYtClient http;
   private final Dialer dialer;
   private final ProxyList<HostAndPort> list;
-  // The list has no order of merit. Each client keeps to a few proxies, and picks its own few.
-  private final HashFunction preference =
-      Hashing.murmur3_32_fixed(ThreadLocalRandom.current().nextInt());
+  private final Comparator<HostAndPort> preference = ProxyList.randomPreference();
   private final Map<HostAndPort, BusConnection> connections = new HashMap<>();
   private boolean closed;
 
@@ -87,9 +82,7 @@ final class RpcProxies implements AutoCloseable {
 
   private List<HostAndPort> fetch() throws YtException, InterruptedException {
     return (rpc.proxies().isEmpty() ? discover() : rpc.proxies())
-        .stream()
-            .sorted(comparing(proxy -> preference.hashUnencodedChars(proxy.toString()).asInt()))
-            .toList();
+        .stream().sorted(preference).toList();
   }
 
   private List<HostAndPort> discover() throws YtException, InterruptedException {

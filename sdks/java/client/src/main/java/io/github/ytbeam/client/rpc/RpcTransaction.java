@@ -10,6 +10,7 @@ import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.messages.AbortTransactionRequest;
+import io.github.ytbeam.messages.AdvanceQueueConsumerRequest;
 import io.github.ytbeam.messages.CommitTransactionRequest;
 import io.github.ytbeam.messages.LookupRowsRequest;
 import io.github.ytbeam.messages.ModifyRowsRequest;
@@ -84,6 +85,22 @@ final class RpcTransaction implements TabletTransaction {
   @Override
   public void modify(Modification modification) throws YtException, InterruptedException {
     modify(List.of(modification));
+  }
+
+  @Override
+  public void advanceConsumer(String consumer, String queue, int tablet, long expected, long offset)
+      throws YtException, InterruptedException {
+    beginStep();
+    AdvanceQueueConsumerRequest.Builder request =
+        AdvanceQueueConsumerRequest.newBuilder()
+            .setTransactionId(started.getId())
+            .setConsumerPath(consumer)
+            .setQueuePath(queue)
+            .setPartitionIndex(tablet)
+            .setOldOffset(expected)
+            .setNewOffset(offset);
+    send(List.of(Call.of("AdvanceQueueConsumer", request)));
+    usable = true;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.github.ytbeam.client.rpc;
 
 import com.google.common.base.Ticker;
+import io.github.ytbeam.client.Administration;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.ClientConfig;
 import io.github.ytbeam.client.Queues;
@@ -16,6 +17,7 @@ import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonBinary;
 import io.github.ytbeam.vendor.protobuf.ByteString;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,6 +47,12 @@ public final class RpcYtClient implements YtClient {
   public Map<String, Yson> getAttributes(String path, List<String> names)
       throws YtException, InterruptedException {
     return http.getAttributes(path, names);
+  }
+
+  @Override
+  public Map<String, Yson> getCachedAttributes(String path, List<String> names, Duration maxAge)
+      throws YtException, InterruptedException {
+    return http.getCachedAttributes(path, names, maxAge);
   }
 
   @Override
@@ -99,6 +107,11 @@ public final class RpcYtClient implements YtClient {
   @Override
   public long generateTimestamp() throws YtException, InterruptedException {
     return http.generateTimestamp();
+  }
+
+  @Override
+  public Administration administration() {
+    return http.administration();
   }
 
   @Override

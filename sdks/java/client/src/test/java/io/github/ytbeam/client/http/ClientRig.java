@@ -8,6 +8,7 @@ import static org.junit.Assert.assertThrows;
 import com.google.common.base.Ticker;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.ClientConfig;
+import io.github.ytbeam.client.HttpOptions;
 import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.client.TokenSource;
@@ -47,6 +48,7 @@ public final class ClientRig extends ExternalResource {
   public TokenSource token = Optional::empty;
   public boolean discovery = true;
   public String role;
+  public HttpOptions http = HttpOptions.DEFAULT;
   public List<Certificate> trusted = List.of();
   public Duration connectTimeout = PATIENCE;
   public Duration requestTimeout = Duration.ofHours(1);
@@ -84,6 +86,7 @@ public final class ClientRig extends ExternalResource {
         token,
         discovery,
         role,
+        http,
         trusted,
         connectTimeout,
         requestTimeout);

@@ -91,7 +91,8 @@ public class TlsTest extends TlsFixture {
     rig.trusted = List.of(loopback.certificate(), otherHost.certificate());
     rig.connectTimeout = Duration.ofSeconds(3);
     write(rig.client(configured.address()), 0);
-    assertEquals(List.of("/hosts", "/api/v4/insert_rows"), configured.targets());
+    assertEquals(
+        List.of("/hosts", "/api/v4/discover_proxies", "/api/v4/insert_rows"), configured.targets());
     assertThat(misnamed.received, empty());
   }
 

@@ -22,6 +22,7 @@ public enum Command {
   COPY(NULL, STRUCTURED, true),
   MOVE(NULL, STRUCTURED, true),
   LOCK(NULL, STRUCTURED, true),
+  CHECK_PERMISSION(NULL, STRUCTURED, false),
   CONCATENATE(NULL, STRUCTURED, true),
   READ_TABLE(NULL, TABULAR, false),
   WRITE_TABLE(TABULAR, STRUCTURED, true),
@@ -82,6 +83,14 @@ public enum Command {
 
   public boolean hasInput() {
     return input != NULL;
+  }
+
+  boolean isMutating() {
+    return mutating;
+  }
+
+  boolean isCacheable() {
+    return this == GET || this == LIST || this == EXISTS;
   }
 
   public boolean returnsRows() {

@@ -5,12 +5,14 @@ import static io.github.ytbeam.emulator.error.Refusal.check;
 import com.google.common.collect.ImmutableMap;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.store.Cluster;
+import io.github.ytbeam.emulator.store.Consumers;
 import io.github.ytbeam.emulator.store.Consumers.Registration;
 import io.github.ytbeam.emulator.store.Consumers.Subscription;
 import io.github.ytbeam.emulator.store.NodePath;
 import io.github.ytbeam.emulator.store.Transaction;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.yson.Yson;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 
@@ -35,8 +37,7 @@ record ConsumerCommands(Cluster cluster, QueueCommands queues, TransactionComman
     cluster
         .consumers()
         .unregister(
-            new Subscription(
-                resolveIfPresent(parameters, QUEUE), resolveIfPresent(parameters, CONSUMER)));
+            new Subscription(queueIfPresent(parameters), resolveIfPresent(parameters, CONSUMER)));
     return Reply.done();
   }
 
@@ -44,8 +45,15 @@ record ConsumerCommands(Cluster cluster, QueueCommands queues, TransactionComman
     return new Reply.Value(
         Yson.of(
             cluster.consumers().registrations().stream()
-                .filter(each -> matches(parameters, QUEUE, each.subscription().queue()))
-                .filter(each -> matches(parameters, CONSUMER, each.subscription().consumer()))
+                .filter(
+                    each ->
+                        !parameters.has(QUEUE)
+                            || queueIfPresent(parameters).equals(each.subscription().queue()))
+                .filter(
+                    each ->
+                        !parameters.has(CONSUMER)
+                            || resolveIfPresent(parameters, CONSUMER)
+                                .equals(each.subscription().consumer()))
                 .map(this::describe)
                 .toList()));
   }
@@ -58,17 +66,20 @@ record ConsumerCommands(Cluster cluster, QueueCommands queues, TransactionComman
         parameters
             .find("offset", Yson::asLong)
             .orElseGet(() -> cluster.consumers().offset(subscription, partition, Cluster.LATEST));
-    return new Reply.Rows(
-        queues.read(parameters, NodePath.parse(subscription.queue()), offset), Map.of());
+    return new Reply.Rows(queues.read(parameters, localPath(parameters, QUEUE), offset), Map.of());
   }
 
-  /** On one cluster, {@code client_side} makes no difference to the row that is written. */
+  /** With {@code client_side}, an advance needs no registration and stores no {@code meta}. */
   Reply advance(Parameters parameters, Runnable beforeCommit) {
 
     long partition = parameters.require("partition_index", Yson::asLong);
     long offset = parameters.require("new_offset", Yson::asLong);
     check(offset >= 0, "Queue consumer offset %d cannot be negative", offset);
     Subscription subscription = subscription(parameters);
+    boolean isClientSide = parameters.flag("client_side", false);
+    if (!isClientSide) {
+      cluster.consumers().checkRegistered(subscription);
+    }
     Optional<Transaction> outer = transactions.find(parameters);
     Transaction transaction = outer.orElseGet(() -> transactions.open(parameters));
     if (parameters.has("old_offset")) {
@@ -87,7 +98,16 @@ record ConsumerCommands(Cluster cluster, QueueCommands queues, TransactionComman
             .with("current_offset", Yson.of(current));
       }
     }
-    transaction.add(cluster.consumers().advance(subscription, partition, offset));
+    transaction.add(
+        cluster
+            .consumers()
+            .advance(
+                subscription,
+                partition,
+                offset,
+                isClientSide
+                    ? Yson.entity()
+                    : metaAt(localPath(parameters, QUEUE), partition, offset)));
     if (outer.isEmpty()) {
       beforeCommit.run();
       cluster.commit(transaction);
@@ -97,12 +117,39 @@ record ConsumerCommands(Cluster cluster, QueueCommands queues, TransactionComman
 
   private Subscription subscription(Parameters parameters) {
     return new Subscription(
-        cluster.cypress().table(localPath(parameters, QUEUE)).path(),
+        cluster.consumers().resolve(cluster.cypress().table(localPath(parameters, QUEUE))),
         cluster.cypress().table(localPath(parameters, CONSUMER)).path());
   }
 
-  private boolean matches(Parameters parameters, String name, String path) {
-    return !parameters.has(name) || resolveIfPresent(parameters, name).equals(path);
+  /** Returns what the Queue Agent needs to tell a consumer's lag, or null if it cannot be read. */
+  private Yson metaAt(NodePath queue, long partition, long offset) {
+    Map<String, Yson> meta = new LinkedHashMap<>();
+    try {
+      for (Yson row :
+          queues
+              .queues()
+              .pull(queue, partition, Math.max(0, offset - 1), 2, Long.MAX_VALUE)
+              .toYson()) {
+        long index = row.get("$row_index").asLong();
+        if (index == offset && row.asMap().containsKey("$timestamp")) {
+          meta.put("offset_timestamp", row.get("$timestamp"));
+        } else if (index == offset - 1 && row.asMap().containsKey("$cumulative_data_weight")) {
+          meta.put("cumulative_data_weight", row.get("$cumulative_data_weight"));
+        }
+      }
+      return Yson.of(meta);
+    } catch (Refusal unreadable) {
+      return Yson.entity();
+    }
+  }
+
+  private Consumers.Place queueIfPresent(Parameters parameters) {
+    NodePath path = localPath(parameters, QUEUE);
+    try {
+      return cluster.consumers().resolve(cluster.cypress().table(path));
+    } catch (Refusal gone) {
+      return new Consumers.Place(cluster.name(), path.text());
+    }
   }
 
   private String resolveIfPresent(Parameters parameters, String name) {
@@ -126,11 +173,12 @@ record ConsumerCommands(Cluster cluster, QueueCommands queues, TransactionComman
   }
 
   private Yson describe(Registration registration) {
+    Consumers.Place queue = registration.subscription().queue();
     Map<String, Yson> here = Map.of("cluster", Yson.of(cluster.name()));
     return Yson.of(
         ImmutableMap.of(
             QUEUE,
-            Yson.of(registration.subscription().queue()).withAttributes(here),
+            Yson.of(queue.path()).withAttributes(Map.of("cluster", Yson.of(queue.cluster()))),
             CONSUMER,
             Yson.of(registration.subscription().consumer()).withAttributes(here),
             "vital",

@@ -14,7 +14,7 @@ import io.github.ytbeam.emulator.store.NodeEditor.Place;
 import io.github.ytbeam.emulator.store.NodeLock;
 import io.github.ytbeam.emulator.store.NodePath;
 import io.github.ytbeam.emulator.store.NodeReader;
-import io.github.ytbeam.emulator.store.Table;
+import io.github.ytbeam.emulator.store.User;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.List;
@@ -27,13 +27,22 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The commands that read, change and lock nodes. */
-record CypressCommands(Cypress cypress) {
+record CypressCommands(Cypress cypress, TableCommands tables) {
 
   Reply get(Parameters parameters) {
     return value(
         parameters,
         cypress.read(
-            parameters.access(), tree -> tree.get(parameters.path(), attributes(parameters))));
+            parameters.access(),
+            tree -> {
+              Yson node = tree.get(parameters.path(), attributes(parameters));
+              // An empty filter is not the same as none, which lets every attribute pass.
+              boolean wantsNone =
+                  parameters.has("attributes")
+                      && attributes(parameters).isEmpty()
+                      && List.of().equals(parameters.path().attribute());
+              return wantsNone ? Yson.of(Map.of()) : node;
+            }));
   }
 
   Reply list(Parameters parameters) {
@@ -52,6 +61,23 @@ record CypressCommands(Cypress cypress) {
   Reply exists(Parameters parameters) {
     boolean exists = cypress.read(parameters.access(), tree -> tree.exists(parameters.path()));
     return Reply.of("value", Yson.of(exists));
+  }
+
+  Reply checkPermission(Parameters parameters) {
+    User user = new User(parameters.require("user", Yson::asString));
+    String permission = parameters.require("permission", Yson::asString);
+    parameters.refuseUnimplemented("columns");
+    check(user.equals(User.ROOT) || user.equals(User.ORDINARY), "No such user \"%s\"", user.name());
+    Cypress.Access unseen =
+        new Cypress.Access(parameters.id("transaction_id"), /* touches= */ false, User.ROOT);
+    User.Verdict verdict =
+        cypress.read(unseen, tree -> tree.judge(user, permission, parameters.path()));
+    Yson reply = Yson.of(Map.of("action", Yson.of(verdict.isAllowed() ? "allow" : "deny")));
+    return new Reply.Value(
+        verdict
+            .denier()
+            .map(denier -> reply.with("object_name", Yson.of("node " + denier.path())))
+            .orElse(reply));
   }
 
   Reply create(Parameters parameters) {
@@ -126,7 +152,9 @@ record CypressCommands(Cypress cypress) {
       throw Refusal.notImplemented("prerequisite revisions inside a transaction");
     }
     cypress.change(
-        new Parameters(Maps.filterKeys(parameters.values(), key -> !key.equals(name))).access(),
+        new Parameters(
+                Maps.filterKeys(parameters.values(), key -> !key.equals(name)), parameters.user())
+            .access(),
         tree -> {
           prerequisites.forEach(node -> checkRevision(tree.reader(), new Parameters(node.asMap())));
           command.accept(tree);
@@ -164,7 +192,7 @@ record CypressCommands(Cypress cypress) {
             .with("treat_as_queue_consumer", Yson.of(true))
             .with("schema", Consumers.SCHEMA);
     Reply created = newNode(parameters, tree -> tree.create("table", place, attributes.asMap()));
-    cypress.updateTable(place.path(), Table::mounted);
+    tables.mountAtOnce(place.path(), parameters.user());
     return created;
   }
 

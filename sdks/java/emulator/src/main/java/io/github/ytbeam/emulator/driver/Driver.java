@@ -3,17 +3,17 @@ package io.github.ytbeam.emulator.driver;
 import com.google.common.base.Ticker;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.store.Cluster;
-import io.github.ytbeam.emulator.store.MasterTransactions;
 import io.github.ytbeam.emulator.store.Queues;
 import io.github.ytbeam.emulator.store.TableChanges;
 import io.github.ytbeam.emulator.store.Transaction;
 import io.github.ytbeam.emulator.store.TransactionPool;
+import io.github.ytbeam.emulator.store.User;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Executes commands for one proxy, which has its own pool of transactions. Thread-safe. */
 public final class Driver {
@@ -28,20 +28,44 @@ public final class Driver {
   private final QueueCommands queues;
   private final ConsumerCommands consumers;
   private final ProxyDiscovery discovery;
+  private final User user;
+  private final @Nullable Master master;
 
-  public Driver(Cluster cluster, ResponseKeeper responses, Supplier<List<String>> rpcProxies) {
+  private Driver(Cluster cluster, ResponseKeeper responses, User user, @Nullable Master master) {
+    this.user = user;
+    this.master = master;
     this.cluster = cluster;
     this.responses = responses;
-    this.nodes = new CypressCommands(cluster.cypress());
+
     this.tables = new TableCommands(cluster.cypress(), cluster.mountDelay());
+    this.nodes = new CypressCommands(cluster.cypress(), tables);
     this.transactions =
         new TransactionCommands(cluster, new TransactionPool(Ticker.systemTicker()));
     this.masters = new MasterTransactionCommands(cluster.cypress().transactions(), responses);
-    this.staticTables = new StaticTableCommands(cluster.cypress());
-    this.rows = new RowCommands(cluster, transactions);
+    this.staticTables = new StaticTableCommands(cluster);
+    this.rows =
+        new RowCommands(
+            cluster,
+            transactions,
+            new MountCache(cluster.timeline(), master != null && cluster.quirks().staleSchemas()));
     this.queues = new QueueCommands(new Queues(cluster.cypress()));
     this.consumers = new ConsumerCommands(cluster, queues, transactions);
-    this.discovery = new ProxyDiscovery(rpcProxies);
+    this.discovery = new ProxyDiscovery(cluster.cypress());
+  }
+
+  public static Driver ofProxy(Cluster cluster, ResponseKeeper responses, Master master) {
+    return new Driver(
+        cluster, responses, cluster.quirks().permissions() ? User.ORDINARY : User.ROOT, master);
+  }
+
+  /** Returns a driver for a test's own set-up, which needs no permission and has no limit. */
+  public static Driver ofSuperuser(Cluster cluster, ResponseKeeper responses) {
+    return new Driver(cluster, responses, User.ROOT, /* master= */ null);
+  }
+
+  /** Returns the name of the user for whom this driver acts. */
+  public String user() {
+    return user.name();
   }
 
   /**
@@ -51,8 +75,14 @@ public final class Driver {
    * @throws Refusal if the command fails
    */
   public Reply execute(Request request, Runnable beforeCommit) {
+    Request own = request.onBehalfOf(user);
     try {
-      return dispatch(request, beforeCommit);
+      if (!user.equals(User.ROOT)) {
+        new RowPermissions(cluster.cypress()).check(own);
+      }
+      return master == null
+          ? dispatch(own, beforeCommit)
+          : master.serve(own, () -> dispatch(own, beforeCommit));
     } catch (IllegalArgumentException | ArithmeticException badInput) {
       throw Refusal.from(badInput);
     }
@@ -87,6 +117,7 @@ public final class Driver {
       case GET -> nodes.get(parameters);
       case LIST -> nodes.list(parameters);
       case EXISTS -> nodes.exists(parameters);
+      case CHECK_PERMISSION -> nodes.checkPermission(parameters);
       case CREATE -> once(parameters, nodes::create);
       case SET -> once(parameters, given -> nodes.set(given, request.inputNode()));
       case REMOVE -> once(parameters, nodes::remove);
@@ -111,13 +142,17 @@ public final class Driver {
               ? once(parameters, masters::start)
               : transactions.start(parameters);
       case PING_TRANSACTION ->
-          isMaster(parameters) ? masters.ping(parameters) : transactions.ping(parameters);
+          parameters.isInMasterTransaction()
+              ? masters.ping(parameters)
+              : transactions.ping(parameters);
       case COMMIT_TRANSACTION ->
-          isMaster(parameters)
+          parameters.isInMasterTransaction()
               ? masters.commit(parameters, beforeCommit)
               : transactions.commit(parameters, beforeCommit);
       case ABORT_TRANSACTION ->
-          isMaster(parameters) ? masters.abort(parameters) : transactions.abort(parameters);
+          parameters.isInMasterTransaction()
+              ? masters.abort(parameters)
+              : transactions.abort(parameters);
       case INSERT_ROWS, DELETE_ROWS, LOCK_ROWS -> rows.modify(request, beforeCommit);
       case LOOKUP_ROWS -> rows.lookup(request);
       case SELECT_ROWS -> rows.select(parameters);
@@ -130,10 +165,6 @@ public final class Driver {
       case UNREGISTER_QUEUE_CONSUMER -> consumers.unregister(parameters);
       case LIST_QUEUE_CONSUMER_REGISTRATIONS -> consumers.list(parameters);
     };
-  }
-
-  private static boolean isMaster(Parameters parameters) {
-    return parameters.id("transaction_id").filter(MasterTransactions::isMasterId).isPresent();
   }
 
   /** Only the master's commands honour a mutation id. Writes and commits of rows do not. */

@@ -29,6 +29,11 @@ public final class Format {
     PRETTY
   }
 
+  private enum DecimalMode {
+    BINARY,
+    TEXT
+  }
+
   private final boolean isJson;
   private final Parameters attributes;
   private final Style style;
@@ -54,8 +59,7 @@ public final class Format {
           "stringify_nan_and_infinity");
       attributes.refuseUnless("attributes_mode", "on_demand");
     } else if (name.equals("yson")) {
-      Stream.of("decimal_mode", "time_mode", "uuid_mode")
-          .forEach(mode -> attributes.refuseUnless(mode, "binary"));
+      Stream.of("time_mode", "uuid_mode").forEach(mode -> attributes.refuseUnless(mode, "binary"));
     } else {
       throw Refusal.notImplemented("the format \"%s\"", name);
     }
@@ -65,6 +69,14 @@ public final class Format {
   /** Returns YSON in the style {@code binary}, {@code text} or {@code pretty}. */
   public static Format yson(String style) {
     return of(Yson.of("yson").withAttributes(Map.of("format", Yson.of(style))));
+  }
+
+  public boolean isJson() {
+    return isJson;
+  }
+
+  boolean hasTextDecimals() {
+    return ysonAttributes().choice("decimal_mode", DecimalMode.BINARY) == DecimalMode.TEXT;
   }
 
   public String mediaType() {

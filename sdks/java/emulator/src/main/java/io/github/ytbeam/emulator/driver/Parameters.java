@@ -4,7 +4,9 @@ import com.google.common.base.Ascii;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.store.Cypress;
 import io.github.ytbeam.emulator.store.Ids;
+import io.github.ytbeam.emulator.store.MasterTransactions;
 import io.github.ytbeam.emulator.store.NodePath;
+import io.github.ytbeam.emulator.store.User;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonException;
 import io.github.ytbeam.protocol.yson.YsonText;
@@ -14,8 +16,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The parameters of a command or a format. As on the server, unknown ones are ignored. */
-public record Parameters(Map<String, Yson> values) {
+/**
+ * The parameters of a command or a format. As on the server, unknown ones are ignored.
+ *
+ * @param user whom a command acts for
+ */
+public record Parameters(Map<String, Yson> values, User user) {
+  public Parameters(Map<String, Yson> values) {
+    this(values, User.ROOT);
+  }
 
   /** Reads a parameter. An entity counts as absent. */
   public <T> Optional<T> find(String name, Function<Yson, T> reader) {
@@ -46,7 +55,7 @@ public record Parameters(Map<String, Yson> values) {
   Cypress.Access access() {
     refuseUnimplemented("prerequisite_transaction_ids", "prerequisite_revisions");
     return new Cypress.Access(
-        id("transaction_id"), !flag("suppress_expiration_timeout_renewal", false));
+        id("transaction_id"), !flag("suppress_expiration_timeout_renewal", false), user);
   }
 
   /** Returns the entries of a parameter that is a map; none if it is absent. */
@@ -57,6 +66,10 @@ public record Parameters(Map<String, Yson> values) {
   /** Reads an object id, for which all zeros mean none. */
   Optional<String> id(String name) {
     return find(name, Yson::asString).filter(id -> !id.equals(Ids.NONE));
+  }
+
+  boolean isInMasterTransaction() {
+    return id("transaction_id").filter(MasterTransactions::isMasterId).isPresent();
   }
 
   boolean flag(String name, boolean absent) {

@@ -1,10 +1,13 @@
 package io.github.ytbeam.emulator.driver;
 
+import com.google.common.collect.Lists;
 import io.github.ytbeam.emulator.error.Refusal;
+import io.github.ytbeam.emulator.schema.DecimalText;
 import io.github.ytbeam.emulator.schema.Rowset;
 import io.github.ytbeam.emulator.store.Table;
 import io.github.ytbeam.emulator.store.Transaction;
 import io.github.ytbeam.protocol.error.YtError;
+import io.github.ytbeam.protocol.schema.ColumnType.Member;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.List;
 import java.util.Map;
@@ -35,11 +38,21 @@ public sealed interface Reply {
   sealed interface Tabular extends Reply {
     List<Yson> items();
 
+    List<Member> columns();
+
     Map<String, Yson> parameters();
 
     @Override
     default byte[] encode(Format format) {
-      return format.writeRows(items());
+      return encode(items(), format);
+    }
+
+    /** Encodes some of the items. */
+    default byte[] encode(List<Yson> some, Format format) {
+      return format.writeRows(
+          format.hasTextDecimals()
+              ? Lists.transform(some, row -> DecimalText.inRow(columns(), row))
+              : some);
     }
   }
 
@@ -49,10 +62,16 @@ public sealed interface Reply {
     public List<Yson> items() {
       return rowset.toYson();
     }
+
+    @Override
+    public List<Member> columns() {
+      return rowset.columns();
+    }
   }
 
-  /** Rows of a static table, and any entities with control attributes between them. */
-  record Items(List<Yson> items, Map<String, Yson> parameters) implements Tabular {}
+  /** Rows of a whole table, and any entities with control attributes between them. */
+  record Items(List<Yson> items, List<Member> columns, Map<String, Yson> parameters)
+      implements Tabular {}
 
   /** The first half of a stream, and then an error. */
   record Failed(Tabular whole, YtError error) implements Tabular {
@@ -64,6 +83,11 @@ public sealed interface Reply {
     @Override
     public Map<String, Yson> parameters() {
       return whole.parameters();
+    }
+
+    @Override
+    public List<Member> columns() {
+      return whole.columns();
     }
   }
 
@@ -77,6 +101,11 @@ public sealed interface Reply {
     @Override
     public Map<String, Yson> parameters() {
       return whole.parameters();
+    }
+
+    @Override
+    public List<Member> columns() {
+      return whole.columns();
     }
   }
 

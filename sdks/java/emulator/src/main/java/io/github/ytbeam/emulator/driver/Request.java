@@ -1,6 +1,7 @@
 package io.github.ytbeam.emulator.driver;
 
 import io.github.ytbeam.emulator.store.Modification;
+import io.github.ytbeam.emulator.store.User;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.List;
 import java.util.Optional;
@@ -50,6 +51,11 @@ public final class Request {
 
   Parameters parameters() {
     return parameters;
+  }
+
+  Request onBehalfOf(User user) {
+    return new Request(
+        command, new Parameters(parameters.values(), user), inputFormat, input, decodedRows);
   }
 
   Optional<Modification> decodedRows() {

@@ -24,12 +24,13 @@ import java.util.List;
 import java.util.Map;
 
 /** The commands that write and read rows. */
-record RowCommands(Cluster cluster, TransactionCommands transactions) {
+record RowCommands(Cluster cluster, TransactionCommands transactions, MountCache mounts) {
   private static final long DEFAULT_ROW_LIMIT = 1_000_000;
 
   /** Adds rows to the request's transaction, or without one commits them at once. */
   Reply modify(Request request, Runnable beforeCommit) {
     Parameters parameters = request.parameters();
+    checkByCachedSchema(request);
     Modification modification = parseModification(request);
     Transaction transaction =
         request.commits() ? transactions.open(parameters) : transactions.require(parameters);
@@ -98,7 +99,8 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
   }
 
   Reply mountInfo(Parameters parameters) {
-    return new Reply.MountInfo(table(parameters.path()));
+    Table table = table(parameters.path());
+    return new Reply.MountInfo(mounts.outdated(table).orElse(table));
   }
 
   Reply select(Parameters parameters) {
@@ -106,16 +108,36 @@ record RowCommands(Cluster cluster, TransactionCommands transactions) {
     if (!parameters.flag("allow_full_scan", true)) {
       throw Refusal.notImplemented("allow_full_scan=false");
     }
-    Query query =
-        Query.parse(
-            parameters.require("query", Yson::asString),
-            parameters.find("placeholder_values", Yson::asMap).orElse(Map.of()));
+    Query query = queryOf(parameters);
     Selection.Limits limits =
         new Selection.Limits(
             parameters.number("input_row_limit", DEFAULT_ROW_LIMIT),
             parameters.number("output_row_limit", DEFAULT_ROW_LIMIT),
             parameters.flag("fail_on_incomplete_result", true));
     return rows(cluster.select(query, limits, readTimestamp(parameters)));
+  }
+
+  static Query queryOf(Parameters parameters) {
+    return Query.parse(
+        parameters.require("query", Yson::asString),
+        parameters.find("placeholder_values", Yson::asMap).orElse(Map.of()));
+  }
+
+  /**
+   * Only rows that pass the proxy's own check reach a tablet node, which then corrects the proxy.
+   */
+  private void checkByCachedSchema(Request request) {
+    if (request.command() != Command.INSERT_ROWS || !mounts.canBeStale()) {
+      return;
+    }
+    NodePath path = request.parameters().path();
+    mounts
+        .outdated(table(path))
+        .ifPresent(
+            old -> {
+              request.decodedRows().orElseGet(() -> parseWrite(request, path, old)).validate(old);
+              mounts.forget(old);
+            });
   }
 
   private static Modification parseWrite(Request request, NodePath path, Table table) {

@@ -37,6 +37,9 @@ final class RowParser {
   RowParser(Request request, List<Column> columns) {
     Parameters attributes = request.inputFormat().attributes();
     Parameters modes = request.inputFormat().ysonAttributes();
+    if (request.inputFormat().hasTextDecimals()) {
+      throw Refusal.notImplemented("decimal_mode=text for input");
+    }
     this.request = request;
     this.schema = new TableSchema(columns.stream().filter(each -> !each.isComputed()).toList());
     this.conversion = TypeConversion.of(attributes);

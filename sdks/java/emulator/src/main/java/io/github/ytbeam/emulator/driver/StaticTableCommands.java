@@ -3,17 +3,22 @@ package io.github.ytbeam.emulator.driver;
 import static io.github.ytbeam.emulator.error.Refusal.check;
 
 import io.github.ytbeam.emulator.error.Refusal;
+import io.github.ytbeam.emulator.schema.Rowset;
 import io.github.ytbeam.emulator.statictable.ChunkWriter;
 import io.github.ytbeam.emulator.statictable.Concatenation;
 import io.github.ytbeam.emulator.statictable.Contents;
 import io.github.ytbeam.emulator.statictable.StaticSchema;
 import io.github.ytbeam.emulator.statictable.TableRead;
 import io.github.ytbeam.emulator.statictable.Upload;
+import io.github.ytbeam.emulator.store.Cluster;
 import io.github.ytbeam.emulator.store.Cypress;
 import io.github.ytbeam.emulator.store.Cypress.Access;
 import io.github.ytbeam.emulator.store.NodeLock;
 import io.github.ytbeam.emulator.store.NodePath;
 import io.github.ytbeam.emulator.store.NodeReader;
+import io.github.ytbeam.emulator.store.Replica;
+import io.github.ytbeam.emulator.store.Role;
+import io.github.ytbeam.emulator.store.Table;
 import io.github.ytbeam.protocol.schema.RowLimits;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.time.Duration;
@@ -24,10 +29,14 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The commands that write and read the rows of static tables. */
-record StaticTableCommands(Cypress cypress) {
+record StaticTableCommands(Cluster cluster, Cypress cypress) {
   private static final long DEFAULT_MAX_ROW_WEIGHT = 16 << 20;
   private static final long DEFAULT_MAX_KEY_WEIGHT = 16 << 10;
   private static final Duration UPLOAD_TIMEOUT = Duration.ofHours(1);
+
+  StaticTableCommands(Cluster cluster) {
+    this(cluster, cluster.cypress());
+  }
 
   Reply read(Parameters parameters) {
     RichPathText source = parameters.require("path", RichPathText::parse);
@@ -38,9 +47,14 @@ record StaticTableCommands(Cypress cypress) {
     Parameters controls = parameters.section("control_attributes");
     controls.refuseUnimplemented(
         "enable_key_switch", "enable_tablet_index", "enable_end_of_stream");
+    Optional<Contents> stored =
+        cypress.read(pinged(parameters), tree -> tree.contents(source.path()));
+    if (stored.isEmpty()) {
+      return readDynamic(source);
+    }
     TableRead read =
         new TableRead(
-            cypress.read(pinged(parameters), tree -> contents(tree, source.path())),
+            stored.get(),
             selectors.names("columns").map(Set::copyOf),
             // The limits of a single range may stand among the attributes themselves.
             selectors
@@ -53,7 +67,28 @@ record StaticTableCommands(Cypress cypress) {
                 controls.flag("enable_range_index", false),
                 controls.flag("enable_row_index", false)));
     return new Reply.Items(
-        parameters.flag("start_row_index_only", false) ? List.of() : items, read.parameters());
+        parameters.flag("start_row_index_only", false) ? List.of() : items,
+        Rowset.of(stored.get().schema().table(), List.of()).columns(),
+        read.parameters());
+  }
+
+  /** Every committed row is read, as on a table with {@code enable_dynamic_store_read}. */
+  private Reply readDynamic(RichPathText source) {
+    source.attributes().refuseUnimplemented("ranges", "lower_limit", "upper_limit");
+    Table table = cypress.table(source.path());
+    check(
+        table.role() instanceof Role.Plain || table.role() instanceof Replica,
+        "Cannot read %s, which has no rows of its own",
+        source.path());
+    List<String> wanted = source.attributes().names("columns").orElse(table.schema().names());
+    Rowset rows =
+        cluster
+            .dump(source.path())
+            .project(table.schema().names().stream().filter(wanted::contains).toList());
+    return new Reply.Items(
+        rows.toYson(),
+        rows.columns(),
+        Map.of("approximate_row_count", Yson.of(rows.rows().size())));
   }
 
   /** As on a server, an upload has a transaction of its own, whose lock outlasts the parsing. */
@@ -64,7 +99,7 @@ record StaticTableCommands(Cypress cypress) {
     String id =
         cypress.transactions().start(pinged(parameters).transaction(), UPLOAD_TIMEOUT, Map.of());
     try {
-      Access access = new Access(Optional.of(id), true);
+      Access access = new Access(Optional.of(id), true, parameters.user());
       NodePath table = target.path();
       StaticSchema schema =
           cypress.read(access, tree -> lockForUpload(tree, access, table, upload));

@@ -16,12 +16,14 @@ import io.github.ytbeam.emulator.store.Table;
 import io.github.ytbeam.emulator.store.Tablets;
 import io.github.ytbeam.emulator.store.Tablets.Range;
 import io.github.ytbeam.emulator.store.Tablets.State;
+import io.github.ytbeam.emulator.store.User;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
@@ -29,7 +31,13 @@ import java.util.function.UnaryOperator;
 /** The commands that manage a table's tablets and schema. Only a mount can outlast its call. */
 record TableCommands(Cypress cypress, MountDelay mountDelay) {
 
+  void mountAtOnce(NodePath path, User user) {
+    checkMayMount(path, user);
+    cypress.updateTable(path, Table::mounted);
+  }
+
   Reply mount(Parameters parameters) {
+    checkMayMount(parameters.path(), parameters.user());
     return transition(
         parameters,
         Set.of(UNMOUNTED),
@@ -56,6 +64,7 @@ record TableCommands(Cypress cypress, MountDelay mountDelay) {
         parameters.has("pivot_keys") != parameters.has("tablet_count"),
         "Must specify either \"pivot_keys\" or \"tablet_count\"");
     parameters.refuseUnimplemented("enable_slicing");
+    useBundle(parameters.path(), parameters.user());
     return update(
         parameters,
         table ->
@@ -122,11 +131,27 @@ record TableCommands(Cypress cypress, MountDelay mountDelay) {
 
   private Reply transition(
       Parameters parameters, Set<State> from, State to, BooleanSupplier arrived) {
+    useBundle(parameters.path(), parameters.user());
     return update(
         parameters,
         table ->
             table.withTablets(
                 table.tablets().transition(range(parameters, table), from, to, arrived)));
+  }
+
+  private void checkMayMount(NodePath path, User user) {
+    check(!useBundle(path, user).isEmpty(), "No healthy tablet cells in the bundle of %s", path);
+  }
+
+  /** Checks the permissions that every change of tablets needs, and returns the bundle's cells. */
+  private List<String> useBundle(NodePath path, User user) {
+    return cypress.read(
+        new Cypress.Access(Optional.empty(), /* touches= */ false, user),
+        tree -> {
+          tree.table(path).checkHasTablets();
+          tree.require("mount", path);
+          return tree.useBundleOf(path);
+        });
   }
 
   private Reply update(Parameters parameters, UnaryOperator<Table> change) {

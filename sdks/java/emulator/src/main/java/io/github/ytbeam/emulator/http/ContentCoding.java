@@ -14,6 +14,7 @@ import java.util.zip.DeflaterOutputStream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The compression of a body. */
 enum ContentCoding {
@@ -62,11 +63,23 @@ enum ContentCoding {
       return body;
     }
     ByteArrayOutputStream compressed = new ByteArrayOutputStream();
-    try (OutputStream output =
-        this == GZIP ? new GZIPOutputStream(compressed) : new DeflaterOutputStream(compressed)) {
+    try (OutputStream output = encoding(compressed)) {
       output.write(body);
     }
     return compressed.toByteArray();
+  }
+
+  OutputStream encoding(OutputStream output) throws IOException {
+    return switch (this) {
+      case IDENTITY -> output;
+      case GZIP -> new GZIPOutputStream(output);
+      case DEFLATE -> new DeflaterOutputStream(output);
+    };
+  }
+
+  /** Returns the value of {@code Content-Encoding}, which a plain body does not have. */
+  @Nullable String header() {
+    return this == IDENTITY ? null : toString();
   }
 
   @Override

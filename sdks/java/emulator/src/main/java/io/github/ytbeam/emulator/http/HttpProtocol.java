@@ -64,7 +64,7 @@ final class HttpProtocol implements Listener.Protocol {
     }
   }
 
-  private static String scheme(@Nullable SSLContext tls) {
+  static String scheme(@Nullable SSLContext tls) {
     return tls == null ? "http" : "https";
   }
 }

@@ -20,8 +20,10 @@ import java.io.IOException;
 import java.net.Socket;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ConnectionClosedException;
@@ -30,8 +32,13 @@ import org.apache.hc.core5.http.HttpStatus;
 import org.apache.hc.core5.http.io.HttpRequestHandler;
 import org.apache.hc.core5.http.protocol.HttpContext;
 
-/** Answers the requests to one proxy. A proxy that is not a data proxy has the control role. */
-record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, ProxyContext shared)
+/**
+ * Answers the requests to one proxy.
+ *
+ * @param dataProxies each as {@code host:port} on the default network
+ */
+record ProxyHandler(
+    Listener self, boolean isControl, List<String> dataProxies, Driver driver, ProxyContext shared)
     implements HttpRequestHandler {
   private static final String COMMANDS = "/api/v4/";
 
@@ -56,6 +63,10 @@ record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, Pr
     switch (path) {
       case "/ping" -> response.setCode(HttpStatus.SC_OK);
       case "/hosts" -> Responses.sendJson(response, hosts(request));
+      case "/auth/whoami" -> {
+        authenticate(request);
+        Responses.sendJson(response, Yson.of(Map.of("login", Yson.of(driver.user()))));
+      }
       case "/api", "/api/" -> Responses.sendJson(response, Yson.of(List.of(Yson.of("v4"))));
       case "/api/v4", COMMANDS ->
           Responses.sendJson(
@@ -75,20 +86,20 @@ record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, Pr
   }
 
   private Yson hosts(IncomingRequest request) {
-    List<Listener> listed =
+    List<String> listed =
         switch (request.queryParameters().getOrDefault("role", Yson.of("data")).asString()) {
           case "data" -> dataProxies;
-          case "control" -> isControl() ? List.of(self) : List.of();
+          case "control" -> isControl() ? List.of(self.hostAndPort()) : List.of();
           default -> List.of();
         };
-    return Yson.of(listed.stream().map(proxy -> Yson.of(proxy.hostAndPort())).toList());
+    return Yson.of(listed.stream().map(Yson::of).toList());
   }
 
   private void admit(
       Command command, IncomingRequest request, ClassicHttpResponse response, Socket socket)
       throws IOException {
     Parameters parameters = request.parameters();
-    shared.log().add(command, addressOf(self), parameters);
+    shared.log().add(command, HttpProtocol.addressOf(self, shared.tls()), parameters);
     if (command != Command.DISCOVER_PROXIES) {
       authenticate(request);
     }
@@ -126,7 +137,8 @@ record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, Pr
         request
             .header(HttpHeaders.AUTHORIZATION)
             .orElseThrow(() -> Refusal.of(INVALID_CREDENTIALS, "Client is missing credentials"));
-    if (!credentials.equals("OAuth " + shared.token())) {
+    if (Stream.of("OAuth ", "Bearer ")
+        .noneMatch(kind -> credentials.equals(kind + shared.token()))) {
       throw Refusal.of(AUTHENTICATION_ERROR, "Authentication failed: the token is not valid");
     }
   }
@@ -139,18 +151,12 @@ record ProxyHandler(Listener self, List<Listener> dataProxies, Driver driver, Pr
           HttpStatus.SC_SERVICE_UNAVAILABLE,
           Refusal.of("Control proxy may not serve heavy requests with input data"));
     } else {
-      Listener target = dataProxies.get(ThreadLocalRandom.current().nextInt(dataProxies.size()));
+      String target = dataProxies.get(ThreadLocalRandom.current().nextInt(dataProxies.size()));
       response.setCode(HttpStatus.SC_TEMPORARY_REDIRECT);
-      response.setHeader(HttpHeaders.LOCATION, addressOf(target) + request.pathWithQuery());
+      response.setHeader(
+          HttpHeaders.LOCATION,
+          HttpProtocol.scheme(shared.tls()) + "://" + target + request.pathWithQuery());
     }
-  }
-
-  private String addressOf(Listener proxy) {
-    return HttpProtocol.addressOf(proxy, shared.tls());
-  }
-
-  private boolean isControl() {
-    return !dataProxies.contains(self);
   }
 
   private static int statusOf(YtError error) {

@@ -9,12 +9,14 @@ import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonJson;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpHeaders;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
+import org.apache.hc.core5.http.io.entity.EntityTemplate;
 import org.apache.hc.core5.http.io.entity.HttpEntities;
 import org.apache.hc.core5.http.message.BasicHeader;
 
@@ -23,6 +25,8 @@ final class Responses {
   private static final String ERROR = "X-YT-Error";
   private static final String CODE = "X-YT-Response-Code";
   private static final String MESSAGE = "X-YT-Response-Message";
+
+  private static final int ROWS_PER_WRITE = 100;
 
   private Responses() {}
 
@@ -50,11 +54,13 @@ final class Responses {
       Closeable connection)
       throws IOException {
     HttpEntity entity =
-        new ByteArrayEntity(
-            coding.encode(reply.encode(format)),
-            ContentType.create(format.mediaType()),
-            coding == ContentCoding.IDENTITY ? null : coding.toString(),
-            reply instanceof Reply.Tabular);
+        reply instanceof Reply.Items items && !format.isJson()
+            ? streamed(items, format, coding)
+            : new ByteArrayEntity(
+                coding.encode(reply.encode(format)),
+                ContentType.create(format.mediaType()),
+                coding.header(),
+                reply instanceof Reply.Tabular);
     if (reply instanceof Reply.Tabular rows) {
       response.setHeader(
           "X-YT-Response-Parameters",
@@ -66,6 +72,28 @@ final class Responses {
       entity = new BrokenEntity(entity, connection);
     }
     response.setEntity(entity);
+  }
+
+  /**
+   * Writes a table as the client reads it, since it may be far larger than the heap has to spare.
+   */
+  private static HttpEntity streamed(Reply.Items table, Format format, ContentCoding coding) {
+    return new EntityTemplate(
+        /* contentLength= */ -1,
+        ContentType.create(format.mediaType()),
+        coding.header(),
+        socket -> {
+          try (OutputStream output = coding.encoding(socket)) {
+            for (int from = 0; from < table.items().size(); from += ROWS_PER_WRITE) {
+              output.write(
+                  table.encode(
+                      table
+                          .items()
+                          .subList(from, Math.min(from + ROWS_PER_WRITE, table.items().size())),
+                      format));
+            }
+          }
+        });
   }
 
   static void announceTrailers(ClassicHttpResponse response) {

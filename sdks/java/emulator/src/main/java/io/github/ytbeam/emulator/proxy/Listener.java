@@ -19,7 +19,7 @@ public final class Listener {
     void serve(Socket socket) throws IOException;
   }
 
-  private static final String HOST = "127.0.0.1";
+  static final String HOST = "127.0.0.1";
   private static final int BACKLOG = 1024;
 
   private final ServerSocket server = new ServerSocket();

@@ -19,6 +19,7 @@ public record ProxyContext(
     @Nullable SSLContext tls,
     Supplier<Driver> drivers,
     FaultInjector faults,
+    Networks networks,
     RequestLog log) {
 
   /** Takes note of each command that a proxy receives. */

@@ -3,6 +3,7 @@ package io.github.ytbeam.emulator.query;
 import static io.github.ytbeam.emulator.error.Refusal.check;
 
 import io.github.ytbeam.protocol.query.Expression;
+import io.github.ytbeam.protocol.query.Expression.Call;
 import io.github.ytbeam.protocol.query.Expression.Literal;
 import io.github.ytbeam.protocol.query.Expression.Reference;
 import io.github.ytbeam.protocol.query.ExpressionParser;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * A parsed query over one table.
@@ -54,6 +56,33 @@ public record Query(
     check(limited || orderBy.isEmpty(), "ORDER BY used without LIMIT");
     check(limited || offset == 0, "OFFSET used without LIMIT");
     return new Query(columns, table, where, groupBy, having, orderBy, offset, limit);
+  }
+
+  /**
+   * Returns the query that a replica gets. A proxy prints it again, with six decimals to a double.
+   */
+  public Query asPassedOn() {
+    UnaryOperator<Named> named = each -> new Named(each.name(), printed(each.expression()));
+    return new Query(
+        columns.stream().map(named).toList(),
+        table,
+        printed(where),
+        groupBy.stream().map(named).toList(),
+        printed(having),
+        orderBy.stream()
+            .map(by -> new Ordering(printed(by.expression()), by.descending()))
+            .toList(),
+        offset,
+        limit);
+  }
+
+  private static Expression printed(Expression expression) {
+    if (expression instanceof Call call) {
+      return new Call(call.function(), call.arguments().stream().map(Query::printed).toList());
+    }
+    return expression instanceof Literal literal
+        ? new Literal(Tokens.asPrinted(literal.value()))
+        : expression;
   }
 
   private static Named named(Tokens tokens) {

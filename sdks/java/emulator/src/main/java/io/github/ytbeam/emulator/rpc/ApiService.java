@@ -11,6 +11,7 @@ import io.github.ytbeam.emulator.driver.Reply;
 import io.github.ytbeam.emulator.error.Refusal;
 import io.github.ytbeam.emulator.proxy.ProxyContext;
 import io.github.ytbeam.messages.AbortTransactionRequest;
+import io.github.ytbeam.messages.AdvanceQueueConsumerRequest;
 import io.github.ytbeam.messages.CommitTransactionRequest;
 import io.github.ytbeam.messages.DiscoverResponse;
 import io.github.ytbeam.messages.GenerateTimestampsRequest;
@@ -85,6 +86,8 @@ record ApiService(String address, Driver driver, ProxyContext shared) {
           TransactionCalls.commit(exchange.body(CommitTransactionRequest.parser()));
       case "AbortTransaction" ->
           TransactionCalls.abort(exchange.body(AbortTransactionRequest.parser()));
+      case "AdvanceQueueConsumer" ->
+          TransactionCalls.advanceConsumer(exchange.body(AdvanceQueueConsumerRequest.parser()));
       case "ModifyRows" -> RowCalls.modify(exchange.body(ModifyRowsRequest.parser()), exchange);
       case "LookupRows" -> RowCalls.lookup(exchange.body(LookupRowsRequest.parser()), exchange);
       case "SelectRows" -> RowCalls.select(exchange.body(SelectRowsRequest.parser()));

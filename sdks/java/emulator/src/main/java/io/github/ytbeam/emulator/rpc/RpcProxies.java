@@ -1,5 +1,6 @@
 package io.github.ytbeam.emulator.rpc;
 
+import io.github.ytbeam.emulator.driver.ProxyDiscovery;
 import io.github.ytbeam.emulator.proxy.Listener;
 import io.github.ytbeam.emulator.proxy.ProxyContext;
 import java.io.IOException;
@@ -26,6 +27,9 @@ public final class RpcProxies implements AutoCloseable {
       listener.start(
           socket -> new Connection(Bus.accept(socket, shared.tls()), service, workers).serve());
       proxies.add(new Proxy(listener, workers));
+      shared
+          .networks()
+          .register(listener, ProxyDiscovery.Kind.RPC, ProxyDiscovery.AddressType.INTERNAL_RPC);
     }
   }
 

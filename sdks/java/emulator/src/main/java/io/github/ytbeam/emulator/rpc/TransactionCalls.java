@@ -9,6 +9,7 @@ import io.github.ytbeam.emulator.store.Ids;
 import io.github.ytbeam.emulator.store.MasterTransactions;
 import io.github.ytbeam.emulator.store.Transaction;
 import io.github.ytbeam.messages.AbortTransactionRequest;
+import io.github.ytbeam.messages.AdvanceQueueConsumerRequest;
 import io.github.ytbeam.messages.CommitTransactionRequest;
 import io.github.ytbeam.messages.CommitTransactionResponse;
 import io.github.ytbeam.messages.GenerateTimestampsRequest;
@@ -68,6 +69,16 @@ final class TransactionCalls {
   static Call abort(AbortTransactionRequest request) {
     return new Call(Command.ABORT_TRANSACTION, reply -> Answer.EMPTY)
         .inTransaction(request.getTransactionId());
+  }
+
+  static Call advanceConsumer(AdvanceQueueConsumerRequest request) {
+    return new Call(Command.ADVANCE_QUEUE_CONSUMER, reply -> Answer.EMPTY)
+        .inTransaction(request.getTransactionId())
+        .with("consumer_path", Yson.of(request.getConsumerPath()))
+        .with("queue_path", Yson.of(request.getQueuePath()))
+        .with("partition_index", Yson.of(request.getPartitionIndex()))
+        .withIf(request.hasOldOffset(), "old_offset", Yson.of(request.getOldOffset()))
+        .with("new_offset", Yson.of(request.getNewOffset()));
   }
 
   static Call timestamp(GenerateTimestampsRequest request) {

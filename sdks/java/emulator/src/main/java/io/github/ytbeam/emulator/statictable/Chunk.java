@@ -34,12 +34,16 @@ record Chunk(
     return stored.isEmpty();
   }
 
+  void checkIsKept() {
+    check(!isDiscarded(), "The rows have been discarded, and cannot be read");
+  }
+
   Chunk discarded() {
     return new Chunk(schema, columns, List.of(), rowCount, weight, firstKey, lastKey);
   }
 
   private Yson[] decode(int index) {
-    check(!isDiscarded(), "The rows have been discarded, and cannot be read");
+    checkIsKept();
     Yson[] row = new Yson[columns.size()];
     YsonParser parser = new YsonParser(stored.get(index));
     while (!parser.atEnd()) {

@@ -21,6 +21,8 @@ public final class TableRead {
   private final List<RowRange> ranges;
 
   public TableRead(Contents contents, Optional<Set<String>> columns, List<Yson> ranges) {
+    // Rows are sent as they are read, and by then it is too late for an error in the headers.
+    contents.chunks().forEach(Chunk::checkIsKept);
     List<Yson> whole = LazyLists.concat(Lists.transform(contents.rows(), TableRead::toMaps));
     this.ranges =
         ranges.stream().map(range -> RowRange.locate(range, contents.schema(), whole)).toList();

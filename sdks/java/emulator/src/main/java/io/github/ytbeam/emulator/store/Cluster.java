@@ -22,20 +22,31 @@ public final class Cluster {
   public static final long LATEST = 0x3fffffffffffff01L;
 
   private final String name;
+  private final Quirks quirks;
+  private final Timeline timeline = new Timeline();
   private final Cypress cypress;
   private final Consumers consumers = new Consumers(this);
   private final Consumer<List<TableChanges>> onCommit;
   private final MountDelay mountDelay = new MountDelay();
 
   /** Creates an empty cluster that reports each commit, in order. */
-  public Cluster(String name, Consumer<List<TableChanges>> onCommit) {
+  public Cluster(String name, Quirks quirks, Consumer<List<TableChanges>> onCommit) {
     this.name = name;
-    this.cypress = new Cypress(name);
+    this.quirks = quirks;
+    this.cypress = new Cypress(name, quirks);
     this.onCommit = onCommit;
   }
 
   public String name() {
     return name;
+  }
+
+  public Quirks quirks() {
+    return quirks;
+  }
+
+  public Timeline timeline() {
+    return timeline;
   }
 
   public Consumers consumers() {
@@ -82,6 +93,7 @@ public final class Cluster {
         if (!prepared.stream().map(TableChanges::table).allMatch(this::isCurrent)) {
           prepared = prepare(transaction.modifications());
         }
+        prepared.forEach(changes -> compact(changes.table()));
         Commit commit = new Commit(this, transaction);
         prepared.forEach(commit::add);
         return commit.apply();
@@ -101,6 +113,7 @@ public final class Cluster {
 
   /** Returns a row for each key, in the keys' order. A missing row has no values. */
   public List<Yson[]> lookup(Table table, Modification keys, long timestamp) {
+    compact(table);
     table.checkRetains(timestamp);
     long snapshot = snapshotAt(timestamp);
     List<Yson[]> rows = new ArrayList<>();
@@ -111,13 +124,16 @@ public final class Cluster {
     return rows;
   }
 
-  public Rowset select(Query query, Selection.Limits limits, long timestamp) {
-    Table table = serving(cypress.table(NodePath.parse(query.table())).requireDynamic(), timestamp);
+  public Rowset select(Query given, Selection.Limits limits, long timestamp) {
+    Table named = cypress.table(NodePath.parse(given.table())).requireDynamic();
+    Query query = named.role() instanceof ReplicaSet ? given.asPassedOn() : given;
+    Table table = serving(named, timestamp);
     table.checkAllReadable();
     if (!table.isSorted()) {
       return new Selection(query, QueueColumns.readable(table.schema()), limits)
           .run(tablets -> table.queue().scan(tablets).stream());
     }
+    compact(table);
     table.checkRetains(timestamp);
     long snapshot = snapshotAt(timestamp);
     return new Selection(query, table.schema(), limits)
@@ -128,12 +144,16 @@ public final class Cluster {
   public Rowset dump(NodePath path) {
     long snapshot = generateTimestamp();
     Table table = cypress.table(path).requireDynamic().holderOfRows(LATEST);
+    compact(table);
     return table.isSorted()
         ? Rowset.of(table.schema(), table.rows().scan(snapshot))
         : Rowset.of(QueueColumns.readable(table.schema()), table.queue().scan(ValueSpan.ALL));
   }
 
-  void report(List<TableChanges> commit) {
+  void report(List<TableChanges> commit, long timestamp) {
+    if (quirks.expiringRows()) {
+      timeline.noteCommit(timestamp);
+    }
     onCommit.accept(commit);
   }
 
@@ -143,5 +163,11 @@ public final class Cluster {
 
   private boolean isCurrent(Table table) {
     return cypress.table(NodePath.parse(table.path())).equals(table);
+  }
+
+  private void compact(Table table) {
+    if (quirks.expiringRows() && table.role() instanceof Role.Plain) {
+      new Retention(cypress, timeline).apply(table);
+    }
   }
 }

@@ -48,7 +48,7 @@ final class Commit {
         (cluster, tables) -> {
           tables.forEach(
               table -> table.apply(timestamp, transaction.queueStamp().orElse(timestamp)));
-          cluster.report(tables);
+          cluster.report(tables, timestamp);
         });
     toLog.forEach((set, requests) -> set.append(requests, timestamp));
     return timestamp;

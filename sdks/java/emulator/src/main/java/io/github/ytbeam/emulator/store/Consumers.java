@@ -35,8 +35,16 @@ public final class Consumers {
   private static final int PARTITION = 2;
   private static final int OFFSET = 3;
 
-  /** A queue and a consumer of this cluster, by their resolved paths. */
-  public record Subscription(String queue, String consumer) {}
+  /** A table on any cluster. */
+  public record Place(String cluster, String path) {
+    @Override
+    public String toString() {
+      return cluster + ":" + path;
+    }
+  }
+
+  /** A queue, as {@link #resolve} gives it, and a consumer of this cluster by its resolved path. */
+  public record Subscription(Place queue, String consumer) {}
 
   /** The terms of a subscription. {@code partitions} is a list, or the entity for all of them. */
   public record Registration(Subscription subscription, boolean vital, Yson partitions) {}
@@ -46,6 +54,16 @@ public final class Consumers {
 
   Consumers(Cluster cluster) {
     this.cluster = cluster;
+  }
+
+  /**
+   * Returns the place by which registrations and offsets know a queue. For a replica that is its
+   * replicated table, as with {@code resolve_replicas}, which the Kubernetes operator turns on.
+   */
+  public Place resolve(Table queue) {
+    return queue.role() instanceof Replica replica
+        ? replica.set().place()
+        : new Place(cluster.name(), queue.path());
   }
 
   public synchronized void register(Registration registration) {
@@ -90,10 +108,15 @@ public final class Consumers {
     return offsets;
   }
 
-  /** Returns the write that stores an offset. */
-  public Modification advance(Subscription subscription, long partition, long offset) {
+  /**
+   * Returns the write that stores an offset, with its {@code meta} if the consumer has that column.
+   */
+  public Modification advance(Subscription subscription, long partition, long offset, Yson meta) {
     List<Yson> values = new ArrayList<>(keyOf(subscription, partition));
     values.add(Yson.unsigned(offset));
+    if (table(subscription).schema().columns().equals(COLUMNS)) {
+      values.add(meta);
+    }
     return row(subscription, Modification.Kind.WRITE, values);
   }
 
@@ -108,7 +131,9 @@ public final class Consumers {
 
   private List<Yson> keyOf(Subscription subscription, long partition) {
     return List.of(
-        Yson.of(cluster.name()), Yson.of(subscription.queue()), Yson.unsigned(partition));
+        Yson.of(subscription.queue().cluster()),
+        Yson.of(subscription.queue().path()),
+        Yson.unsigned(partition));
   }
 
   private Modification row(Subscription subscription, Modification.Kind kind, List<Yson> values) {

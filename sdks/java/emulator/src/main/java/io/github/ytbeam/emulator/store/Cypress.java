@@ -20,29 +20,26 @@ public final class Cypress {
    *
    * @param touches whether it starts the expiration timeout of the node that it names anew
    */
-  public record Access(Optional<String> transaction, boolean touches) {
-    public static final Access PLAIN = new Access(Optional.empty(), true);
+  public record Access(Optional<String> transaction, boolean touches, User user) {
+    public static final Access PLAIN = new Access(Optional.empty(), true, User.ROOT);
+    public static final Access UNSEEN = new Access(Optional.empty(), false, User.ROOT);
   }
 
   /** The node that a lock was taken on. */
   public record Locked(String nodeId, long revision) {}
 
-  private final Node root = new Node(Node.MAP, null, "");
+  private final Node root = new Node(Node.MAP, null, "", User.ROOT);
 
   // A node that has left the tree lives only as long as some transaction refers to it.
   private final Map<String, Node> byId = new MapMaker().weakValues().makeMap();
   private final MasterTransactions transactions = new MasterTransactions();
   private final Expiration expiration = new Expiration();
 
-  Cypress(String clusterName) {
+  private final SystemTree system;
+
+  Cypress(String clusterName, Quirks quirks) {
     byId.put(root.id, root);
-    Yson name = Yson.of(clusterName);
-    Map<String, Yson> identity =
-        Map.of("cluster_name", name, "cluster_connection", Yson.of(Map.of("cluster_name", name)));
-    for (String path : List.of("//home", "//sys", "//tmp")) {
-      Yson directory = Yson.of(Map.of()).withAttributes(path.equals("//sys") ? identity : Map.of());
-      change(Access.PLAIN, editor -> editor.set(NodePath.parse(path), directory, false, false));
-    }
+    system = new SystemTree(this, root, clusterName, quirks);
   }
 
   public MasterTransactions transactions() {
@@ -51,14 +48,14 @@ public final class Cypress {
 
   public <T> T read(Access access, Function<NodeReader, T> command) {
     synchronized (SharedClock.LOCK) {
-      return command.apply(new NodeReader(this, new NodeVersions(enter(access)), access.touches()));
+      return command.apply(new NodeReader(this, new NodeVersions(enter(access)), access));
     }
   }
 
   /** Runs a command in a transaction of its own, so that one that fails halfway leaves nothing. */
   public <T> T edit(Access access, Function<NodeEditor, T> command) {
     synchronized (SharedClock.LOCK) {
-      return atomically(enter(access), access.touches(), command);
+      return atomically(enter(access), access, command);
     }
   }
 
@@ -80,7 +77,8 @@ public final class Cypress {
       }
       check(path.attribute() == null, "Cannot lock the attribute %s", path);
       NodeVersions versions = new NodeVersions(transaction);
-      Node node = new NodeReader(this, versions, access.touches()).resolve(path);
+      Node node = new NodeReader(this, versions, access).resolve(path);
+      access.user().require(lock.mode() == NodeLock.Mode.SNAPSHOT ? "read" : "write", node);
       transaction.lock(node, lock);
       return new Locked(node.id, versions.state(node).revision());
     }
@@ -105,10 +103,14 @@ public final class Cypress {
     return Optional.ofNullable(path.root().equals("/") ? root : byId.get(path.root().substring(1)));
   }
 
-  Node newNode(String type, Node parent, String name) {
-    Node node = new Node(type, parent, name);
+  Node newNode(String type, Node parent, String name, User owner) {
+    Node node = new Node(type, parent, name, owner);
     byId.put(node.id, node);
     return node;
+  }
+
+  public SystemTree system() {
+    return system;
   }
 
   Expiration expiration() {
@@ -122,7 +124,7 @@ public final class Cypress {
       try {
         atomically(
             null,
-            false,
+            Access.UNSEEN,
             editor -> {
               editor.detach(node);
               return true;
@@ -135,10 +137,10 @@ public final class Cypress {
   }
 
   private <T> T atomically(
-      @Nullable MasterTransaction parent, boolean touches, Function<NodeEditor, T> command) {
+      @Nullable MasterTransaction parent, Access access, Function<NodeEditor, T> command) {
     MasterTransaction own = new MasterTransaction(parent, Map.of());
     try {
-      T result = command.apply(new NodeEditor(this, own, touches));
+      T result = command.apply(new NodeEditor(this, own, access));
       own.commit();
       return result;
     } finally {

@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -57,10 +56,6 @@ final class Expiration {
   }
 
   private static boolean has(Node node, String attribute, Predicate<Yson> test) {
-    return node.published
-        .attributes
-        .getOrDefault(attribute, Optional.empty())
-        .filter(test)
-        .isPresent();
+    return node.committed(attribute).filter(test).isPresent();
   }
 }

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ final class Node {
   final String type;
   final @Nullable Node parent;
   final String name;
+  final User owner;
 
   /** The committed state. A transaction keeps its changes apart from it. */
   final Layer published = Layer.ofNewNode();
@@ -38,13 +40,17 @@ final class Node {
   Instant touchedAt = createdAt;
   Yson scalar = Yson.entity();
 
+  /** Whether a {@code get} shows a million descendants, which no other command knows of. */
+  boolean isCrowded;
+
   /** What no transaction can change about a table: everything, if it is dynamic. */
   @Nullable Table table;
 
   /** Takes the rows that are committed to a static table, which then only counts them. */
   @Nullable Consumer<List<@Nullable Yson>> diversion;
 
-  Node(String type, @Nullable Node parent, String name) {
+  Node(String type, @Nullable Node parent, String name, User owner) {
+    this.owner = owner;
     this.id = idsOf(type).next();
     this.type = type;
     this.parent = parent;
@@ -59,6 +65,20 @@ final class Node {
     return equals(other) || (parent != null && parent.isWithin(other));
   }
 
+  Optional<Yson> committed(String attribute) {
+    return published.attributes.getOrDefault(attribute, Optional.empty());
+  }
+
+  /** Returns an attribute of this node, or else of the nearest ancestor that has it. */
+  Optional<Yson> inherited(String attribute) {
+    return committed(attribute)
+        .or(() -> parent == null ? Optional.empty() : parent.inherited(attribute));
+  }
+
+  String account() {
+    return inherited(SystemTree.ACCOUNT).orElseThrow().asString();
+  }
+
   void touch() {
     touchedAt = Instant.now();
   }
@@ -70,15 +90,22 @@ final class Node {
     published.absorb(changes);
   }
 
-  Map<String, Yson> attributes(Layer state) {
-    Map<String, Yson> all = builtInAttributes(state);
+  Map<String, Yson> attributes(Layer state, SystemTree system) {
+    List<String> cells =
+        committed(SystemTree.BUNDLE)
+            .map(name -> SystemTree.cellsOf(system.bundle(name.asString())))
+            .orElse(List.of());
+    Map<String, Yson> all = builtInAttributes(state, cells);
+    all.put("acl", Yson.of(List.of()));
+    all.put(SystemTree.ACCOUNT, Yson.of(account()));
     state.attributes.forEach((key, value) -> all.put(key, value.orElseThrow()));
     return all;
   }
 
   void checkSettable(String attribute) {
     check(
-        !RESERVED.contains(attribute) && !builtInAttributes(published).containsKey(attribute),
+        !RESERVED.contains(attribute)
+            && !builtInAttributes(published, List.of()).containsKey(attribute),
         "Builtin attribute \"%s\" cannot be set",
         attribute);
   }
@@ -93,7 +120,7 @@ final class Node {
     };
   }
 
-  private Map<String, Yson> builtInAttributes(Layer state) {
+  private Map<String, Yson> builtInAttributes(Layer state, List<String> cells) {
     Map<String, Yson> attributes = new LinkedHashMap<>();
     attributes.put("id", Yson.of(id));
     attributes.put("type", Yson.of(type));
@@ -108,7 +135,7 @@ final class Node {
       attributes.put("count", Yson.of(state.children.size()));
     }
     if (table != null) {
-      attributes.putAll(table.attributes());
+      attributes.putAll(table.attributes(cells));
     }
     if (state.contents != null) {
       attributes.putAll(state.contents.attributes());

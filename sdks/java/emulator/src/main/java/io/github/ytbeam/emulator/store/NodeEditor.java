@@ -40,12 +40,14 @@ public final class NodeEditor {
   private final MasterTransaction transaction;
   private final NodeVersions versions;
   private final NodeReader reader;
+  private final User user;
 
-  NodeEditor(Cypress cypress, MasterTransaction transaction, boolean touches) {
+  NodeEditor(Cypress cypress, MasterTransaction transaction, Cypress.Access access) {
+    this.user = access.user();
     this.cypress = cypress;
     this.transaction = transaction;
     this.versions = new NodeVersions(transaction);
-    this.reader = new NodeReader(cypress, versions, touches);
+    this.reader = new NodeReader(cypress, versions, access);
   }
 
   public NodeReader reader() {
@@ -60,15 +62,18 @@ public final class NodeEditor {
     return put(type, place, node -> initialize(node, attributes)).id;
   }
 
-  /** Creates a sorted table that takes part in replication, with its parents, ready for rows. */
+  /** Creates a table that takes part in replication, with its parents, ready for rows. */
   public String createMounted(NodePath path, Yson schema, Role role) {
     Map<String, Yson> attributes = Map.of("dynamic", Yson.of(true), "schema", schema);
     return put(
             role.nodeType(),
             new Place(path, true, IfExists.FAIL),
             node -> {
-              Table table = Table.create(node.id, node.path(), attributes, role).sortedDynamic();
-              node.table = role.hasTablets() ? table.mounted() : table;
+              Table table = Table.create(node.id, node.path(), attributes, role);
+              node.table = role.hasTablets() ? table.mounted() : table.sortedDynamic();
+              if (role.hasTablets()) {
+                giveAttribute(node, SystemTree.BUNDLE, Yson.of(cypress.system().workingBundle()));
+              }
             })
         .id;
   }
@@ -86,6 +91,13 @@ public final class NodeEditor {
     List<String> steps = path.attribute();
     if (steps.size() == 2) {
       Yson whole = reader.attribute(path, steps.subList(0, 1));
+      if (whole instanceof Yson.ListNode list && steps.get(1).equals("end")) {
+        setAttribute(
+            node,
+            steps.get(0),
+            Yson.of(Stream.concat(list.items().stream(), Stream.of(value)).toList()));
+        return;
+      }
       if (whole instanceof Yson.MapNode) {
         setAttribute(node, steps.get(0), whole.with(steps.get(1), value));
         return;
@@ -94,6 +106,7 @@ public final class NodeEditor {
     String name = wholeAttribute(path);
     if (node.table != null && (name.equals("atomicity") || name.equals("commit_ordering"))) {
       check(transaction.parent() == null, "Operation cannot be performed in transaction");
+      user.require("write", node);
       node.table =
           name.equals("atomicity")
               ? node.table.withAtomicity(value)
@@ -126,6 +139,7 @@ public final class NodeEditor {
         versions.state(node).attributes.containsKey(name),
         "Builtin attribute %s cannot be removed",
         path);
+    user.require(permissionToChange(name), node);
     transaction.lock(node, NodeLock.onAttribute(name)).attributes.put(name, Optional.empty());
   }
 
@@ -161,6 +175,7 @@ public final class NodeEditor {
 
   /** Replaces the contents of a static table, or adds to them. */
   public void write(NodePath path, Contents written, boolean append) {
+    reader.require("write", path);
     if (append) {
       reader.contents(path).orElseThrow().checkFollowedBy(written);
     }
@@ -173,6 +188,7 @@ public final class NodeEditor {
     if (node.parent == null) {
       throw Refusal.of("Node / cannot be removed");
     }
+    user.require("write", node.parent);
     lockSubtree(node);
     transaction
         .lock(node.parent, NodeLock.onChild(node.name))
@@ -181,6 +197,7 @@ public final class NodeEditor {
   }
 
   private void lockSubtree(Node node) {
+    user.require("remove", node);
     transaction.lock(node, NodeLock.EXCLUSIVE);
     versions.children(node).forEach(this::lockSubtree);
   }
@@ -210,13 +227,16 @@ public final class NodeEditor {
     }
     Node node = addChild(parent, type, Iterables.getLast(names));
     initializer.accept(node);
+    user.require("use", cypress.system().account(node.account()));
     return node;
   }
 
   private Node addChild(Node parent, String type, String name) {
     check(parent.type.equals(Node.MAP), "Node %s cannot have children", parent.path());
+    user.require("write", parent);
+
     versions.child(parent, name).ifPresent(this::lockSubtree);
-    Node node = cypress.newNode(type, parent, name);
+    Node node = cypress.newNode(type, parent, name, user);
     transaction.lock(parent, NodeLock.onChild(name)).children.put(name, Optional.of(node));
     transaction.lock(node, NodeLock.EXCLUSIVE);
     return node;
@@ -232,6 +252,9 @@ public final class NodeEditor {
             Contents.empty(schema == null ? StaticSchema.WEAK : StaticSchema.declared(schema));
       }
       remaining.keySet().removeAll(Table.CREATION_ATTRIBUTES);
+      remaining.putIfAbsent(
+          SystemTree.BUNDLE,
+          node.inherited(SystemTree.BUNDLE).orElse(Yson.of(SystemTree.DEFAULT_BUNDLE)));
     }
     remaining.forEach((name, value) -> giveAttribute(node, name, value));
   }
@@ -277,6 +300,7 @@ public final class NodeEditor {
   }
 
   private void setAttribute(Node node, String name, Yson value) {
+    user.require("write", node);
     transaction
         .lock(node, NodeLock.onAttribute(name))
         .attributes
@@ -285,10 +309,27 @@ public final class NodeEditor {
 
   private Optional<Yson> admitted(Node node, String name, Yson value) {
     node.checkSettable(name);
+    if (!permissionToChange(name).equals("write")) {
+      user.require(permissionToChange(name), node);
+    }
+    if (name.equals(SystemTree.BUNDLE)) {
+      cypress.system().bundle(value.asString());
+    }
+    if (name.equals(SystemTree.ACCOUNT)) {
+      user.require("use", cypress.system().account(value.asString()));
+    }
     if (name.equals("optimize_for") && !node.type.equals(Node.MAP)) {
       check(OPTIMIZATIONS.contains(value), "Error parsing EOptimizeFor value %s", value);
     }
     return Optional.of(cypress.expiration().admit(node, name, value));
+  }
+
+  private static String permissionToChange(String attribute) {
+    return switch (attribute) {
+      case "acl", "inherit_acl" -> "administer";
+      case Expiration.TIME, Expiration.TIMEOUT -> "remove";
+      default -> "write";
+    };
   }
 
   private static Yson without(Yson value, List<String> keys) {

@@ -13,18 +13,39 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the tree as one transaction sees it. It is valid only inside {@link Cypress#read}. */
 public final class NodeReader {
   private final Cypress cypress;
   private final NodeVersions versions;
-  private final boolean touches;
+  private final Cypress.Access access;
 
-  NodeReader(Cypress cypress, NodeVersions versions, boolean touches) {
+  NodeReader(Cypress cypress, NodeVersions versions, Cypress.Access access) {
     this.cypress = cypress;
     this.versions = versions;
-    this.touches = touches;
+    this.access = access;
+  }
+
+  /** Refuses the command unless its user has a permission for the node at which a path ends. */
+  public void require(String permission, NodePath path) {
+    if (!isTransaction(path)) {
+      access.user().require(permission, resolve(path));
+    }
+  }
+
+  public User.Verdict judge(User user, String permission, NodePath path) {
+    return user.judge(permission, resolve(path));
+  }
+
+  /**
+   * Refuses the command unless its user may use a table's bundle, and returns the bundle's cells.
+   */
+  public List<String> useBundleOf(NodePath table) {
+    Node bundle = cypress.system().bundle(attribute(table, List.of(SystemTree.BUNDLE)).asString());
+    access.user().require("use", bundle);
+    return SystemTree.cellsOf(bundle);
   }
 
   public boolean exists(NodePath path) {
@@ -41,6 +62,7 @@ public final class NodeReader {
   }
 
   public Yson get(NodePath path, List<String> attributes) {
+    require("read", path);
     if (path.attribute() == null) {
       return isTransaction(path)
           ? Yson.entity().withAttributes(only(attributes, attributesAt(path)))
@@ -52,6 +74,7 @@ public final class NodeReader {
   }
 
   public List<Yson> list(NodePath path, List<String> attributes) {
+    require("read", path);
     if (path.attribute() != null) {
       return attribute(path, path.attribute()).asMap().keySet().stream().map(Yson::of).toList();
     }
@@ -83,7 +106,7 @@ public final class NodeReader {
     for (String name : path.names()) {
       node = child(node, name, path);
     }
-    if (touches) {
+    if (access.touches()) {
       node.touch();
     }
     return node;
@@ -130,7 +153,7 @@ public final class NodeReader {
       return cypress.transactions().get(path.root().substring(1)).attributes();
     }
     Node node = resolve(path);
-    return node.attributes(versions.state(node));
+    return node.attributes(versions.state(node), cypress.system());
   }
 
   private boolean isTransaction(NodePath path) {
@@ -140,16 +163,30 @@ public final class NodeReader {
 
   /** Returns a subtree, with the wanted attributes on each node. A table shows as the entity. */
   private Yson toYson(Node node, List<String> wanted) {
+    if (!access.user().may("read", node)) {
+      return Yson.entity();
+    }
+    if (node.isCrowded) {
+      return crowdOf(crowdOf(withAttributes(Yson.entity(), node, wanted)));
+    }
     Map<String, Yson> entries = new LinkedHashMap<>();
     versions.children(node).forEach(child -> entries.put(child.name, toYson(child, wanted)));
     return withAttributes(
         node.type.equals(Node.MAP) ? Yson.of(entries) : node.scalar, node, wanted);
   }
 
+  private static Yson crowdOf(Yson child) {
+    Map<String, Yson> children = new LinkedHashMap<>();
+    IntStream.range(0, SystemTree.CROWD).forEach(index -> children.put("node" + index, child));
+    return Yson.of(children);
+  }
+
+  /** A child that the user may not read comes without attributes, and without an error. */
   private Yson withAttributes(Yson value, Node node, List<String> wanted) {
-    return wanted.isEmpty()
+    return wanted.isEmpty() || !access.user().may("read", node)
         ? value
-        : value.withAttributes(only(wanted, node.attributes(versions.state(node))));
+        : value.withAttributes(
+            only(wanted, node.attributes(versions.state(node), cypress.system())));
   }
 
   private static Map<String, Yson> only(List<String> wanted, Map<String, Yson> attributes) {

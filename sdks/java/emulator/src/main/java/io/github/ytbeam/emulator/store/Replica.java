@@ -62,7 +62,7 @@ public final class Replica implements Role {
         TableChanges changes = TableChanges.validate(table(), entry.requests());
         changes.checkMounted();
         changes.apply(entry.timestamp(), entry.timestamp());
-        cluster.report(List.of(changes));
+        cluster.report(List.of(changes), entry.timestamp());
         advance();
       }
       completeUpTo = SharedClock.next();

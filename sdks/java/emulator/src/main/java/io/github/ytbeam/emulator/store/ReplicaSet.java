@@ -21,21 +21,23 @@ public final class ReplicaSet implements Role {
   record Entry(long timestamp, List<Modification> requests) {}
 
   private final boolean chaos;
+  private final Consumers.Place place;
   private final String cardId = Ids.REPLICATION_CARD.next();
   private final Map<String, Replica> replicas = new LinkedHashMap<>();
   private final List<Entry> log = new ArrayList<>();
   private long era;
 
-  private ReplicaSet(boolean chaos) {
+  private ReplicaSet(boolean chaos, Consumers.Place place) {
+    this.place = place;
     this.chaos = chaos;
   }
 
-  public static ReplicaSet classic() {
-    return new ReplicaSet(false);
+  public static ReplicaSet classic(Consumers.Place place) {
+    return new ReplicaSet(false, place);
   }
 
-  public static ReplicaSet chaos() {
-    return new ReplicaSet(true);
+  public static ReplicaSet chaos(Consumers.Place place) {
+    return new ReplicaSet(true, place);
   }
 
   /** Adds a replica to a table, and creates the replica's own table with the same schema. */
@@ -82,6 +84,11 @@ public final class ReplicaSet implements Role {
   @Override
   public boolean holdsLog() {
     return !log.isEmpty();
+  }
+
+  /** Returns where the replicated table itself is. */
+  Consumers.Place place() {
+    return place;
   }
 
   boolean isChaos() {

@@ -53,6 +53,7 @@ public final class SortedRows {
   private final Queue<List<Yson>> unsortedKeys = new ConcurrentLinkedQueue<>();
   private List<List<Yson>> sortedKeys = List.of();
   private volatile long retainedTimestamp;
+  private volatile long expiredUpTo;
   private volatile @Nullable Consumer<RowChange> diversion;
 
   SortedRows(TableSchema schema) {
@@ -98,8 +99,13 @@ public final class SortedRows {
     return retainedTimestamp;
   }
 
-  public void retainFrom(long timestamp) {
-    retainedTimestamp = timestamp;
+  public synchronized void retainFrom(long timestamp) {
+    retainedTimestamp = Math.max(retainedTimestamp, timestamp);
+  }
+
+  /** Drops the rows that were last written at or before a timestamp. */
+  synchronized void expireUpTo(long timestamp) {
+    expiredUpTo = Math.max(expiredUpTo, timestamp);
   }
 
   /** Returns the timestamp of a commit since {@code start} to which this change loses. */
@@ -126,7 +132,7 @@ public final class SortedRows {
       return;
     }
     Version previous = newest(change.key());
-    byte[] stored = previous == null ? null : previous.values();
+    byte[] stored = valuesAt(previous, timestamp);
     byte[] values =
         switch (change.kind()) {
           case WRITE -> encode(merge(stored, change));
@@ -142,6 +148,7 @@ public final class SortedRows {
   SortedRows rewrite(TableSchema wider) {
     SortedRows copy = new SortedRows(wider);
     copy.retainedTimestamp = retainedTimestamp;
+    copy.expiredUpTo = expiredUpTo;
     for (List<Yson> key : keysInOrder()) {
       Deque<Version> history = new ArrayDeque<>();
       for (Version version = newest(key); version != null; version = version.previous()) {
@@ -219,12 +226,12 @@ public final class SortedRows {
     return row;
   }
 
-  private static byte @Nullable [] valuesAt(@Nullable Version newest, long timestamp) {
+  private byte @Nullable [] valuesAt(@Nullable Version newest, long timestamp) {
     Version version = newest;
     while (version != null && version.timestamp() > timestamp) {
       version = version.previous();
     }
-    return version == null ? null : version.values();
+    return version == null || version.timestamp() <= expiredUpTo ? null : version.values();
   }
 
   private byte[] encode(Yson[] row) {

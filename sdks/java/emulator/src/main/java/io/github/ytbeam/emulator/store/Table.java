@@ -252,7 +252,7 @@ public record Table(
     }
   }
 
-  Map<String, Yson> attributes() {
+  Map<String, Yson> attributes(List<String> cells) {
     Map<String, Yson> attributes = new LinkedHashMap<>();
     attributes.put("dynamic", Yson.of(dynamic));
     if (dynamic) {
@@ -261,13 +261,13 @@ public record Table(
       attributes.put("schema_mode", Yson.of("strong"));
     }
     if (role.hasTablets()) {
-      attributes.putAll(storageAttributes());
+      attributes.putAll(storageAttributes(cells));
     }
     attributes.putAll(role.attributes());
     return attributes;
   }
 
-  private Map<String, Yson> storageAttributes() {
+  private Map<String, Yson> storageAttributes(List<String> cells) {
     Map<String, Yson> attributes = new LinkedHashMap<>();
     attributes.put("atomicity", Yson.of(atomicity.toString()));
     attributes.put("commit_ordering", Yson.of(commitOrdering));
@@ -278,9 +278,10 @@ public record Table(
     }
     if (dynamic) {
       attributes.put("upstream_replica_id", Yson.of(Ids.NONE));
+      attributes.put("chunk_count", Yson.of(0));
       attributes.put("tablet_count", Yson.of(tablets.all().size()));
       attributes.put("tablet_state", Yson.of(tablets.state()));
-      attributes.put("tablets", tablets.describe(isSorted()));
+      attributes.put("tablets", tablets.describe(isSorted(), cells));
       if (isSorted()) {
         attributes.put("pivot_keys", tablets.pivots().toYson());
       }

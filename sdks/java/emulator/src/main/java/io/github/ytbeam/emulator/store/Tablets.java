@@ -30,7 +30,6 @@ public record Tablets(Pivots pivots, List<Tablet> all) {
   public static final BooleanSupplier AT_ONCE = () -> true;
 
   private static final int MAX_COUNT = 10_000;
-  private static final String CELL_ID = Ids.CELL.next();
 
   /** What a tablet serves: nothing, reads, or reads and writes. */
   public enum State {
@@ -158,8 +157,8 @@ public record Tablets(Pivots pivots, List<Tablet> all) {
     return states.size() == 1 ? states.get(0).toString() : "mixed";
   }
 
-  /** Returns the {@code tablets} attribute. */
-  Yson describe(boolean sorted) {
+  /** Returns the {@code tablets} attribute. Tablets take the cells of their bundle in turn. */
+  Yson describe(boolean sorted, List<String> cells) {
     List<Yson> described = new ArrayList<>();
     for (Tablet tablet : all) {
       int index = described.size();
@@ -169,8 +168,8 @@ public record Tablets(Pivots pivots, List<Tablet> all) {
                   "index", Yson.of(index),
                   "tablet_id", Yson.of(tablet.id()),
                   "state", Yson.of(tablet.state().toString())));
-      if (tablet.state() != State.UNMOUNTED) {
-        entry = entry.with("cell_id", Yson.of(CELL_ID));
+      if (tablet.state() != State.UNMOUNTED && !cells.isEmpty()) {
+        entry = entry.with("cell_id", Yson.of(cells.get(index % cells.size())));
       }
       described.add(sorted ? entry.with("pivot_key", Yson.of(pivots.keys().get(index))) : entry);
     }

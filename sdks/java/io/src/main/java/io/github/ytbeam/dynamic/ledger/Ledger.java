@@ -9,6 +9,7 @@ import io.github.ytbeam.batch.TableRef;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.TabletTransaction;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.dynamic.table.SideTable;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.launch.RunIdentity;
@@ -19,12 +20,12 @@ import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.retry.RetryLoop;
 import io.github.ytbeam.stored.Versioned;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.beam.sdk.annotations.Internal;
-import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +38,7 @@ import org.slf4j.LoggerFactory;
 public final class Ledger {
   private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
   private static final int FORMAT = 1;
-  private static final long IDENTITY_LIFE_MILLIS = Duration.standardMinutes(1).getMillis();
+  private static final Duration IDENTITY_LIFE = Duration.ofMinutes(1);
 
   private record Identity(String id, long checkedAtMillis) {}
 
@@ -178,10 +179,14 @@ public final class Ledger {
   /** Runs an attempt, unless the ledger is gone or is not the one that the run began in. */
   <T> T inLedgerOf(Run run, RetryLoop.Attempt<T> attempt) throws IOException, InterruptedException {
     Identity known = identity;
-    if (known == null
-        || !known.id().equals(run.ledgerId())
-        || clock.millis() - known.checkedAtMillis() > IDENTITY_LIFE_MILLIS) {
+    if (known == null || !known.id().equals(run.ledgerId())) {
       checkIdentity(run);
+    } else if (clock.millis() - known.checkedAtMillis() > IDENTITY_LIFE.toMillis()) {
+      if (Freshness.forPeriod(IDENTITY_LIFE).confirms(Optional.of(known.id()), table::id)) {
+        identity = new Identity(known.id(), clock.millis());
+      } else {
+        checkIdentity(run);
+      }
     }
     try {
       return attempt.run();
@@ -224,7 +229,7 @@ public final class Ledger {
   }
 
   private void checkIdentity(Run run) throws IOException, InterruptedException {
-    String id = table.id().orElseThrow(() -> lost(run, "the ledger is gone"));
+    String id = table.id(Freshness.CURRENT).orElseThrow(() -> lost(run, "the ledger is gone"));
     if (!id.equals(run.ledgerId())) {
       throw lost(run, "the ledger was replaced: its id is " + id + ", not " + run.ledgerId());
     }

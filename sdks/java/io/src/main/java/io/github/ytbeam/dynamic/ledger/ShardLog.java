@@ -13,7 +13,6 @@ import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.retry.RetryLoop;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -232,18 +231,15 @@ public class ShardLog {
 
   /** Returns the batches that come directly after the first, and fit its transaction. */
   private List<SealedBatch> followersOfFirst(List<SealedBatch> batches) {
-    SealedBatch first = batches.get(0);
-    Iterator<SealedBatch> previous = batches.iterator();
-    List<SealedBatch> joined =
-        joinLimits()
-            .leading(
-                batches,
-                SealedBatch::bytes,
-                next ->
-                    follows(next, previous.next())
-                        && next.identity().after().rows() - first.identity().before().rows()
-                            <= limits.maxRows());
-    return joined.subList(1, joined.size());
+    List<SealedBatch> fitting = joinLimits().leading(batches, SealedBatch::bytes, next -> true);
+    long rowsBefore = fitting.get(0).identity().before().rows();
+    int end = 1;
+    while (end < fitting.size()
+        && follows(fitting.get(end), fitting.get(end - 1))
+        && fitting.get(end).identity().after().rows() - rowsBefore <= limits.maxRows()) {
+      end++;
+    }
+    return fitting.subList(1, end);
   }
 
   private boolean follows(SealedBatch next, SealedBatch previous) {

@@ -3,6 +3,7 @@ package io.github.ytbeam.dynamic.table;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.SystemColumns;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.launch.Remedies;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtError;
@@ -76,12 +77,17 @@ public record DynamicTable(
    */
   public static DynamicTable fetch(YtClient client, String path)
       throws YtException, InterruptedException {
-    return fetch(client, path, /* sorted= */ true);
+    return fetch(client, path, Freshness.CURRENT);
   }
 
-  static DynamicTable fetch(YtClient client, String path, boolean sorted)
+  public static DynamicTable fetch(YtClient client, String path, Freshness freshness)
       throws YtException, InterruptedException {
-    Yson attributes = Yson.of(client.getAttributes(path, ATTRIBUTES));
+    return fetch(client, path, /* sorted= */ true, freshness);
+  }
+
+  static DynamicTable fetch(YtClient client, String path, boolean sorted, Freshness freshness)
+      throws YtException, InterruptedException {
+    Yson attributes = Yson.of(freshness.attributes(client, path, ATTRIBUTES));
     try {
       return parse(attributes, schemaOf(attributes, path, sorted));
     } catch (YsonException e) {
@@ -115,6 +121,11 @@ public record DynamicTable(
         replicas,
         hasIndexes,
         awaitsMount);
+  }
+
+  /** Returns whether the table keeps its rows in replicas, and passes queries on to them. */
+  public boolean hasReplicas() {
+    return kind == Kind.REPLICATED || kind == Kind.CHAOS;
   }
 
   public boolean isMounted() {

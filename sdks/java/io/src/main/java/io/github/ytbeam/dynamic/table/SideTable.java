@@ -1,10 +1,13 @@
 package io.github.ytbeam.dynamic.table;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.frontend.OptionName;
+import io.github.ytbeam.launch.Permissions;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.key.Pivots;
@@ -36,7 +39,7 @@ public record SideTable(
   // How long old versions of a row are kept: longer than any transaction, whose snapshot needs
   // them, and short enough that a busy row does not pile them up.
   private static final Duration HISTORY = Duration.standardMinutes(2);
-  private static final String BUNDLE = "tablet_cell_bundle";
+
   private static final List<String> ATTRIBUTES =
       List.of(
           "id",
@@ -58,6 +61,11 @@ public record SideTable(
   public record Kind(
       String title, OptionName pathOption, OptionName retentionOption, Yson schema) {}
 
+  /** Finds what is wrong with a side table, wherever its owner finds it. */
+  public interface Inspection {
+    List<String> problemsWith(SideTable table) throws YtException, InterruptedException;
+  }
+
   /** Returns why the table is unfit, with remedies. A missing table is fine: it will be created. */
   public List<String> problems() throws YtException, InterruptedException {
     try {
@@ -73,9 +81,41 @@ public record SideTable(
     }
   }
 
+  /**
+   * Returns the permissions that the user lacks to use the table, or to make it ready first.
+   *
+   * @param neighbour the table whose bundle this one shares, or null if there is none
+   * @param neighbourIsNew whether that table is yet to be created, and so answers for the bundle
+   *     itself
+   */
+  public List<String> missingPermissions(
+      Permissions permissions, @Nullable String neighbour, boolean neighbourIsNew)
+      throws YtException, InterruptedException {
+    String purpose = "for " + Ascii.toLowerCase(kind.title()) + " " + path;
+    Optional<Yson> table = attributes();
+    if (table.isEmpty()) {
+      return neighbourIsNew
+          ? permissions.toCreateMountableTable(path, purpose)
+          : permissions.toCreateDynamicTable(path, placementBeside(neighbour), purpose);
+    }
+    List<String> problems = permissions.onNode(path, purpose, "write");
+    if (table.get().get("tablet_state").asString().equals("unmounted")) {
+      problems.addAll(permissions.toMount(path, purpose));
+    }
+    return problems;
+  }
+
   /** Returns the table's object id, if the table exists. */
-  public Optional<String> id() throws YtException, InterruptedException {
-    return attributes().map(found -> found.get("id").asString());
+  public Optional<String> id(Freshness freshness) throws YtException, InterruptedException {
+    try {
+      return Optional.of(
+          Yson.of(freshness.attributes(client, path, List.of("id"))).get("id").asString());
+    } catch (YtException e) {
+      if (e.error().contains(ErrorCode.RESOLVE_ERROR)) {
+        return Optional.empty();
+      }
+      throw e;
+    }
   }
 
   /**
@@ -87,10 +127,7 @@ public record SideTable(
   public String prepare(@Nullable String neighbour) throws IOException, InterruptedException {
     Optional<Yson> found = attributes();
     if (found.isEmpty()) {
-      client.createTable(
-          path,
-          definition(
-              neighbour == null ? Map.of() : client.getAttributes(neighbour, List.of(BUNDLE))));
+      client.createTable(path, definition(placementBeside(neighbour)));
       found = attributes();
     }
     Yson table = found.orElseThrow(this::notMounted);
@@ -107,6 +144,30 @@ public record SideTable(
       throw notMounted();
     }
     return table.get("id").asString();
+  }
+
+  /**
+   * Returns the attributes that put a side table into its neighbour's bundle. A chaos table has
+   * none, and another bundle may have another clock, so the bundle of a local replica stands in.
+   */
+  private Map<String, Yson> placementBeside(@Nullable String neighbour)
+      throws YtException, InterruptedException {
+    if (neighbour == null) {
+      return Map.of();
+    }
+    Map<String, Yson> own = client.getAttributes(neighbour, List.of(Permissions.BUNDLE));
+    if (!own.isEmpty()) {
+      return own;
+    }
+    for (Replica replica :
+        Replica.parseAll(client.findAttribute(neighbour, "replicas").orElse(Yson.of(Map.of())))) {
+      if (client
+          .findAttribute("//sys", "cluster_name")
+          .equals(Optional.of(Yson.of(replica.cluster())))) {
+        return client.findAttributes(replica.path(), List.of(Permissions.BUNDLE)).orElse(Map.of());
+      }
+    }
+    return Map.of();
   }
 
   private Map<String, Yson> definition(Map<String, Yson> placement) {

@@ -1,6 +1,9 @@
 package io.github.ytbeam.dynamic.table;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Ticker;
+import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.protocol.error.YtException;
 import java.time.Duration;
 import java.util.concurrent.locks.ReentrantLock;
@@ -18,13 +21,14 @@ public final class TableCache {
 
   @FunctionalInterface
   public interface Source {
-    DynamicTable fetch() throws YtException, InterruptedException;
+    DynamicTable fetch(Freshness freshness) throws YtException, InterruptedException;
   }
 
-  private record Entry(DynamicTable table, long askedAt) {}
+  private record Entry(DynamicTable table, long askedAt, long schemaSeenAt) {}
 
   private final Source source;
   private final long periodNanos;
+
   private final Ticker ticker;
   private final ReentrantLock fetching = new ReentrantLock();
   private volatile @Nullable Entry entry;
@@ -35,6 +39,7 @@ public final class TableCache {
     this.source = source;
     // The cap of a century means "never", and keeps sums of nanoseconds from overflowing.
     this.periodNanos = Math.min(period.toMillis(), Duration.ofDays(36_500).toMillis()) * 1_000_000;
+
     this.ticker = ticker;
   }
 
@@ -48,11 +53,11 @@ public final class TableCache {
     if (known == null) {
       return fetchedSince(Long.MIN_VALUE);
     }
-    if ((now < dueAt && !expired) || fetching.isLocked()) {
+    if (now < dueAt && !expired) {
       return known.table();
     }
     try {
-      return fetchedSince(now);
+      return refresh(now);
     } catch (YtException e) {
       dueAt = ticker.read() + periodNanos;
       LOG.warn("Keeping the last tablet map, since its refresh failed: {}", e.getMessage());
@@ -70,16 +75,22 @@ public final class TableCache {
       }
       expired = false;
       long askedAt = ticker.read();
-      DynamicTable fetched = source.fetch();
+      DynamicTable fetched = source.fetch(Freshness.CURRENT);
       DynamicTable table = known != null && known.table().equals(fetched) ? known.table() : fetched;
-      entry = new Entry(table, askedAt);
-      dueAt =
-          ticker.read()
-              + (table.isMounted() ? periodNanos : Math.min(periodNanos, UNSETTLED_PERIOD_NANOS));
+      boolean hasSameSchema = known != null && known.table().schema().equals(table.schema());
+      entry =
+          new Entry(
+              table, askedAt, hasSameSchema ? requireNonNull(known).schemaSeenAt() : ticker.read());
+      dueAt = ticker.read() + periodOf(table);
       return table;
     } finally {
       fetching.unlock();
     }
+  }
+
+  /** Returns for how long the latest description's schema has been known here. */
+  public Duration schemaAge() {
+    return Duration.ofNanos(ticker.read() - requireNonNull(entry).schemaSeenAt());
   }
 
   /** Makes the next {@link #get} refresh. */
@@ -89,5 +100,31 @@ public final class TableCache {
 
   public long now() {
     return ticker.read();
+  }
+
+  /** Asks the master itself only if its cache shows a change, since every worker does this. */
+  private DynamicTable refresh(long now) throws YtException, InterruptedException {
+    if (!fetching.tryLock()) {
+      return requireNonNull(entry).table();
+    }
+    try {
+      DynamicTable known = requireNonNull(entry).table();
+      boolean wasExpired = expired;
+      expired = false;
+      Freshness freshness = Freshness.forPeriod(Duration.ofNanos(periodOf(known)));
+      if (!freshness.confirms(known, source::fetch)) {
+        return fetchedSince(now);
+      }
+      // The change that made a commit fail may be newer than the cache, so look again once it
+      // cannot be.
+      dueAt = ticker.read() + (wasExpired ? freshness.maxAge().toNanos() : periodOf(known));
+      return known;
+    } finally {
+      fetching.unlock();
+    }
+  }
+
+  private long periodOf(DynamicTable table) {
+    return table.isMounted() ? periodNanos : Math.min(periodNanos, UNSETTLED_PERIOD_NANOS);
   }
 }

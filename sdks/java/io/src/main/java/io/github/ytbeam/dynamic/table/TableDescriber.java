@@ -2,6 +2,7 @@ package io.github.ytbeam.dynamic.table;
 
 import io.github.ytbeam.Clusters;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.connection.RefCountedCache.Lease;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtException;
@@ -45,10 +46,14 @@ public final class TableDescriber implements TableCache.Source {
   }
 
   @Override
-  public DynamicTable fetch() throws YtException, InterruptedException {
-    DynamicTable table = definition == null ? kind.fetch(client, path) : fetchOrCreate(definition);
+  public DynamicTable fetch(Freshness freshness) throws YtException, InterruptedException {
+    // A cached answer is no ground for creating or mounting anything.
+    DynamicTable table =
+        definition == null || !freshness.equals(Freshness.CURRENT)
+            ? kind.fetch(client, path, freshness)
+            : fetchOrCreate(definition);
     return table.kind() == DynamicTable.Kind.CHAOS && kind instanceof TableKind.Sorted
-        ? table.withPivots(pivotsOfReplica(table))
+        ? table.withPivots(pivotsOfReplica(table, freshness))
         : table;
   }
 
@@ -79,7 +84,8 @@ public final class TableDescriber implements TableCache.Source {
 
   // Returns the pivots of a chaos table's data replica. Wrong pivots only cost speed, so if no
   // replica can be read, the last ones stay in use.
-  private Pivots pivotsOfReplica(DynamicTable table) throws InterruptedException {
+  private Pivots pivotsOfReplica(DynamicTable table, Freshness freshness)
+      throws InterruptedException {
     Optional<Replica> chosen =
         table.replicas().stream().filter(r -> r.enabled() && r.holdsData()).findFirst();
     if (chosen.isEmpty()) {
@@ -88,7 +94,7 @@ public final class TableDescriber implements TableCache.Source {
     }
     Replica replica = chosen.get();
     try (Lease<YtClient> remote = clusters.resolve(replica.cluster()).client()) {
-      replicaPivots = DynamicTable.fetch(remote.get(), replica.path()).pivots();
+      replicaPivots = DynamicTable.fetch(remote.get(), replica.path(), freshness).pivots();
     } catch (IllegalArgumentException e) {
       LOG.warn(
           "Batches for {} will follow its tablets once the connection has withCluster(\"{}\", address)",

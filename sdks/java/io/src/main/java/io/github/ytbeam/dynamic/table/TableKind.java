@@ -7,6 +7,7 @@ import io.github.ytbeam.batch.StoredColumn;
 import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.SystemColumns;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.schema.ValueType;
@@ -25,9 +26,9 @@ import org.apache.beam.sdk.annotations.Internal;
 @Internal
 public sealed interface TableKind extends Serializable {
   /** Asks the master to describe a table, and fails if the path is of another kind. */
-  default DynamicTable fetch(YtClient client, String path)
+  default DynamicTable fetch(YtClient client, String path, Freshness freshness)
       throws YtException, InterruptedException {
-    return DynamicTable.fetch(client, path, /* sorted= */ this instanceof Sorted);
+    return DynamicTable.fetch(client, path, /* sorted= */ this instanceof Sorted, freshness);
   }
 
   /** Returns each reason why a table of this kind does not suit the write, with its remedy. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.dynamic.table.DynamicTable;
+import io.github.ytbeam.dynamic.table.SideTable;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -79,17 +80,18 @@ public record TombstoneLinks(YtClient client, VersionSpec spec) {
    *
    * @param table null if the table does not exist yet, or if each element names its own
    */
-  public List<String> problems(@Nullable DynamicTable table, @Nullable String tablePath)
+  public List<String> problems(
+      @Nullable DynamicTable table, @Nullable String tablePath, SideTable.Inspection inspection)
       throws IOException, InterruptedException {
     Optional<Link> link = table == null ? Optional.empty() : linkOf(table);
     try {
       if (table != null && link.isEmpty()) {
         checkFirstScope(table, requireNonNull(tablePath));
       }
-      return spec.tombstoneTable(
+      return inspection.problemsWith(
+          spec.tombstoneTable(
               client,
-              link.isEmpty() ? spec.tombstones() : follow(link.get(), requireNonNull(table)))
-          .problems();
+              link.isEmpty() ? spec.tombstones() : follow(link.get(), requireNonNull(table))));
     } catch (BrokenLinkException e) {
       return List.of(String.valueOf(e.getMessage()));
     }

@@ -62,10 +62,8 @@ public final class TableCheck {
 
   /** Reports that versions lack a synchronous replica. That can pass, as replicas change modes. */
   public static Optional<String> missingReplica(WriteSpec spec, DynamicTable table) {
-    boolean replicated =
-        table.kind() == DynamicTable.Kind.REPLICATED || table.kind() == DynamicTable.Kind.CHAOS;
     return spec.versions() != null
-            && replicated
+            && table.hasReplicas()
             && table.replicas().stream().noneMatch(TableCheck::checksConflicts)
         ? Optional.of(
             "Versions are read and their conflicts checked on a synchronous replica, and the table has"

@@ -115,7 +115,7 @@ final class AwaitWindowsFn extends DoFn<KV<Integer, ReadMark>, KV<Integer, ReadM
           "advance the consumer " + consumer,
           yt -> {
             QueueConsumer target = new QueueConsumer(yt, consumer, last.queue());
-            target.advance(target.clusterName(), tablet, last.offset());
+            target.advance(tablet, last.offset());
             return true;
           });
     }

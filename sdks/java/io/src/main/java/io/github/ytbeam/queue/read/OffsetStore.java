@@ -24,7 +24,6 @@ import java.util.function.BinaryOperator;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.joda.time.Duration;
 import org.joda.time.Instant;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,7 +56,6 @@ final class OffsetStore {
           new LinkedBlockingQueue<>(),
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("ytbeam-consumer-%d").build(),
           new ThreadPoolExecutor.DiscardPolicy());
-  private @Nullable String clusterName;
 
   private OffsetStore(QueueRead read) {
     consumer = requireNonNull(read.consumer());
@@ -101,8 +99,7 @@ final class OffsetStore {
       retries.run(
           "advance the consumer " + consumer,
           () -> {
-            clusterName = clusterName == null ? target.clusterName() : clusterName;
-            target.advance(clusterName, tablet, offset.index());
+            target.advance(tablet, offset.index());
             return stored.merge(tablet, offset.index(), Math::max);
           });
     } catch (IOException e) {

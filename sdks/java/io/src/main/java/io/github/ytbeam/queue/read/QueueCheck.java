@@ -47,9 +47,7 @@ record QueueCheck(QueueRead read, ReadCheck check) {
     partitionProblem(read, queue).ifPresent(problems::add);
     String consumer = read.consumer();
     if (consumer != null) {
-      client
-          .ask(yt -> new QueueConsumer(yt, consumer, queue.path()).problem())
-          .ifPresent(problems::add);
+      problems.addAll(client.ask(yt -> new QueueConsumer(yt, consumer, queue.path()).problems()));
       if (isNewJob && problems.isEmpty() && read.start().kind() == Start.Kind.CONSUMER) {
         new ConsumerRecord(read, client, queue).checkIsBehindTheWork();
       }

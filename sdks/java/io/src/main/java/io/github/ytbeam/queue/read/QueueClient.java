@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.github.ytbeam.client.Queues;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.metrics.StageMetrics;
 import io.github.ytbeam.protocol.error.ErrorClass;
 import io.github.ytbeam.protocol.error.YtException;
@@ -24,8 +25,9 @@ final class QueueClient extends SourceClient<QueueState> {
   }
 
   @Override
-  protected QueueState fetchDescription(YtClient yt) throws IOException, InterruptedException {
-    return QueueState.fetch(yt, path());
+  protected QueueState fetchDescription(YtClient yt, Freshness freshness)
+      throws YtException, InterruptedException {
+    return QueueState.fetch(yt, path(), freshness);
   }
 
   @Override
@@ -59,7 +61,7 @@ final class QueueClient extends SourceClient<QueueState> {
       } catch (YtException e) {
         if (e.error().errorClass() != ErrorClass.TRANSPORT
             && e.error().errorClass() != ErrorClass.OVERLOAD) {
-          Origin.of(source, queue).checkContinuesIn(fetchDescription(yt));
+          Origin.of(source, queue).checkContinuesIn(fetchDescription(yt, Freshness.CURRENT));
         }
         throw e;
       }

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.github.ytbeam.client.SystemColumns;
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.dynamic.table.DynamicTable;
 import io.github.ytbeam.launch.Remedies;
 import io.github.ytbeam.protocol.error.YtException;
@@ -39,8 +40,9 @@ record QueueState(
           "commit_ordering",
           "tablet_state");
 
-  static QueueState fetch(YtClient client, String path) throws YtException, InterruptedException {
-    Yson attributes = Yson.of(client.getAttributes(path, ATTRIBUTES));
+  static QueueState fetch(YtClient client, String path, Freshness freshness)
+      throws YtException, InterruptedException {
+    Yson attributes = Yson.of(freshness.attributes(client, path, ATTRIBUTES));
     TableSchema schema = DynamicTable.schemaOf(attributes, path, /* sorted= */ false);
     if (!attributes.get("type").asString().equals("table")) {
       throw Remedies.wrongKind(path + " is a replicated table; read one of its replicas");

@@ -158,7 +158,7 @@ public final class Pager {
 
   private SourceClient.Request<List<Yson>> select(
       Query query, QueryText text, List<String> columns, long offset, long limit) {
-    String select = text.select(columns, query.table(), query.key(), offset, limit);
+    String select = source.exact(text.select(columns, query.table(), query.key(), offset, limit));
     OptionalLong pinned = query.timestamp();
     return client -> {
       try {

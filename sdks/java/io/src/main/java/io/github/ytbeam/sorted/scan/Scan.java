@@ -93,7 +93,7 @@ public record Scan(
     QueryText text = new QueryText().where("false", Map.of());
     filter.resolve(table).conditions().ifPresent(conditions -> conditions.accept(text));
     List<String> first = List.of(table.columns().get(0).name());
-    String query = text.select(first, client.path(), first, 0, 1);
+    String query = client.exact(text.select(first, client.path(), first, 0, 1));
     long at = chooseTimestamp(client);
     client.ask(
         yt -> {

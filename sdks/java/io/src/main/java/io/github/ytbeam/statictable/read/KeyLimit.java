@@ -58,7 +58,7 @@ record KeyLimit(List<Column> columns, List<Yson> prefix) {
     long high = to;
     while (low < high) {
       long middle = low + (high - low) / 2;
-      Yson row = table.read(names, middle, 1).get(0);
+      Yson row = table.readRow(names, middle);
       if (compareTo(Lists.transform(names, name -> row.getOrDefault(name, Yson.entity()))) > 0) {
         low = middle + 1;
       } else {

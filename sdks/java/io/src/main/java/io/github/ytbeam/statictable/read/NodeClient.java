@@ -1,6 +1,7 @@
 package io.github.ytbeam.statictable.read;
 
 import io.github.ytbeam.client.YtClient;
+import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.launch.Remedies;
 import io.github.ytbeam.metrics.StageMetrics;
 import io.github.ytbeam.protocol.error.YtException;
@@ -14,7 +15,8 @@ final class NodeClient extends SourceClient<String> {
   }
 
   @Override
-  protected String fetchDescription(YtClient yt) throws YtException, InterruptedException {
+  protected String fetchDescription(YtClient yt, Freshness freshness)
+      throws YtException, InterruptedException {
     return yt.staticTables()
         .findAttribute(path(), "type")
         .orElseThrow(() -> Remedies.wrongKind(path() + " does not exist; check the path"))

@@ -1,6 +1,8 @@
 package io.github.ytbeam.statictable.read;
 
+import com.google.common.math.LongMath;
 import com.google.common.primitives.Longs;
+import io.github.ytbeam.connection.RefCountedCache.Lease;
 import io.github.ytbeam.metrics.MetricCatalog;
 import io.github.ytbeam.metrics.StageMetrics;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -8,9 +10,11 @@ import io.github.ytbeam.source.RowReader;
 import io.github.ytbeam.source.RowShape;
 import io.github.ytbeam.statictable.table.StaticTable;
 import java.io.IOException;
+import java.math.RoundingMode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
@@ -37,18 +41,24 @@ final class ReadFn extends DoFn<Part, Row> {
 
   private static final Logger LOG = LoggerFactory.getLogger(ReadFn.class);
 
-  private static final long PAGE_BYTES = 4 << 20;
-  private static final long MAX_PAGE_ROWS = 20_000;
-  private static final long PAGES_PER_SPLIT = 4;
+  // Each split costs the master a few requests, so there are only enough to keep the workers busy.
+  private static final long LEAST_SPLIT_BYTES = 4 << 20;
+  private static final long MOST_SPLIT_BYTES = 1 << 30;
+  private static final int SPLITS_PER_TASK = 4;
+  private static final int ASSUMED_PARALLELISM = 16;
   private static final long MAX_SPLITS = 10_000;
 
   private final Reading reading;
   private final RowShape shape;
   private final LaunchTypes launchTypes;
+  private final int parallelism;
   private transient StageMetrics metrics;
+  private transient Lease<PausedReaders> paused;
   private transient Map<String, NodeClient> clients;
 
-  ReadFn(Reading reading, RowShape shape, LaunchTypes launchTypes) {
+  /** Takes 0 for the parallelism if the runner does not tell it. */
+  ReadFn(Reading reading, RowShape shape, LaunchTypes launchTypes, int parallelism) {
+    this.parallelism = parallelism > 0 ? parallelism : ASSUMED_PARALLELISM;
     this.reading = reading;
     this.shape = shape;
     this.launchTypes = launchTypes;
@@ -57,8 +67,10 @@ final class ReadFn extends DoFn<Part, Row> {
   @Setup
   public void setup() {
     metrics = new StageMetrics();
+
     clients = new HashMap<>();
     reading.sources().forEach(each -> clients.put(each.identity(), new NodeClient(each, metrics)));
+    paused = PausedReaders.lease(reading.sources().get(0).cluster());
   }
 
   @GetInitialRestriction
@@ -70,9 +82,14 @@ final class ReadFn extends DoFn<Part, Row> {
   @SplitRestriction
   public void split(
       @Element Part part, @Restriction OffsetRange range, OutputReceiver<OffsetRange> out) {
+    long total = range.getTo() - range.getFrom();
+    long even = LongMath.divide(total, (long) SPLITS_PER_TASK * parallelism, RoundingMode.CEILING);
     long rows =
-        Math.max(PAGES_PER_SPLIT * pageRows(part), (range.getTo() - range.getFrom()) / MAX_SPLITS);
-    range.split(rows, /* minNumOffsetPerSplit= */ 1).forEach(out::output);
+        Longs.constrainToRange(
+            even, LEAST_SPLIT_BYTES / part.rowBytes(), MOST_SPLIT_BYTES / part.rowBytes());
+    range
+        .split(Longs.max(1, rows, total / MAX_SPLITS), /* minNumOffsetPerSplit= */ 1)
+        .forEach(out::output);
   }
 
   @GetSize
@@ -113,6 +130,9 @@ final class ReadFn extends DoFn<Part, Row> {
 
   @Teardown
   public void teardown() {
+    if (paused != null) {
+      paused.close();
+    }
     if (clients != null) {
       clients.values().forEach(NodeClient::close);
     }
@@ -120,25 +140,32 @@ final class ReadFn extends DoFn<Part, Row> {
 
   private void read(Part part, NodeClient client, Claims claims, OutputReceiver<Row> out)
       throws IOException, InterruptedException {
-    try (VersionReader table =
-        new VersionReader(client, part.path(), part.version(), part.hold().transaction())) {
+    Optional<VersionReader> resumed = paused.get().take(part, claims.next);
+    VersionReader table =
+        resumed.isPresent()
+            ? resumed.get().continuedBy(client)
+            : new VersionReader(client, part.path(), part.version(), part.hold().transaction());
+    long end = claims.end();
+    boolean isPaused = false;
+    try {
       StaticTable described = table.describe();
       launchTypes.checkKeptBy(part.path(), described.schema());
       RowReader reader = RowReader.of(part.path(), Columns.of(described, shape), shape);
-      long pageRows = pageRows(part);
-      for (long left = claims.left(); left > 0; left = claims.left()) {
-        List<Yson> page = table.read(reader.columns(), claims.next, Math.min(left, pageRows));
+      while (claims.left() > 0) {
+        List<Yson> page = table.peek(reader.columns(), claims.next, end);
         int owned = Math.toIntExact(claims.take(page.size()));
         page.subList(0, owned).forEach(row -> out.output(reader.read(row)));
+        table.pass(owned);
         client.countRows(owned);
-        // Where rows are larger than the table's average, pages shrink, and then grow back.
-        pageRows = Math.min(pageRows(part), 2L * page.size());
+      }
+      isPaused = claims.next < end;
+    } finally {
+      if (isPaused) {
+        paused.get().put(part, claims.next, table);
+      } else {
+        table.close();
       }
     }
-  }
-
-  private static long pageRows(Part part) {
-    return Longs.constrainToRange(PAGE_BYTES / part.rowBytes(), 1, MAX_PAGE_ROWS);
   }
 
   /** Claims the rows of a range in order, and reports them as done. */
@@ -155,8 +182,12 @@ final class ReadFn extends DoFn<Part, Row> {
       this.next = tracker.currentRestriction().getFrom();
     }
 
+    long end() {
+      return tracker.currentRestriction().getTo();
+    }
+
     long left() {
-      return tracker.currentRestriction().getTo() - next;
+      return end() - next;
     }
 
     /** Claims the next rows, and returns how many of them no split has taken away. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import io.github.ytbeam.frontend.OptionName;
+import io.github.ytbeam.launch.RunnerProfile;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.source.Once;
 import io.github.ytbeam.source.ReadCheck;
@@ -55,7 +56,12 @@ public record Reading(List<Source> sources, Ranges ranges, @Nullable DirectoryPo
             .setCoder(new Part.StoredCoder())
             .apply(
                 "Read",
-                ParDo.of(new ReadFn(this, shape, types))
+                ParDo.of(
+                        new ReadFn(
+                            this,
+                            shape,
+                            types,
+                            RunnerProfile.of(begin.getPipeline().getOptions()).parallelism()))
                     .withOutputTags(ReadFn.ROWS, TupleTagList.of(ReadFn.DONE)));
     PCollection<Row> rows = read.get(ReadFn.ROWS).setRowSchema(shape.schema());
     read.get(ReadFn.DONE)
@@ -110,7 +116,7 @@ public record Reading(List<Source> sources, Ranges ranges, @Nullable DirectoryPo
     if (directory.describe().equals("table")) {
       throw new IOException("It is a table, not a directory; use from()");
     }
-    return Lists.reverse(Child.listOf(directory)).stream()
+    return Lists.reverse(Child.listOf(directory, polling.names())).stream()
         .filter(child -> child.isStaticTable() && polling.names().matcher(child.name()).matches())
         .limit(1)
         .map(child -> child.version().path())

@@ -1,5 +1,6 @@
 package io.github.ytbeam.statictable.read;
 
+import io.github.ytbeam.client.RowStream;
 import io.github.ytbeam.client.StaticTables;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.protocol.error.ErrorCode;
@@ -9,7 +10,7 @@ import io.github.ytbeam.statictable.table.MasterTransaction;
 import io.github.ytbeam.statictable.table.StaticTable;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one version of a table, and fails rather than read another.
@@ -19,14 +20,18 @@ import java.util.Optional;
  * locks the table in a transaction of its own, and goes on only if the version is the same.
  */
 final class VersionReader implements AutoCloseable {
-  private static final int MAX_REPLY_BYTES = 8 << 20;
 
-  private final NodeClient client;
+  private static final int MAX_PAGE_ROWS = 20_000;
+
+  private NodeClient client;
   private final String path;
   private final Version version;
   private MasterTransaction transaction;
   private boolean ownsTransaction;
   private boolean transactionHasEnded;
+  private @Nullable StaticTable described;
+  private @Nullable RowStream stream;
+  private List<Yson> page = List.of();
 
   private interface Call<T> {
     T send(StaticTables calls) throws YtException, InterruptedException;
@@ -40,31 +45,74 @@ final class VersionReader implements AutoCloseable {
     this.transaction = client.ask(yt -> MasterTransaction.join(yt, transaction));
   }
 
-  StaticTable describe() throws IOException, InterruptedException {
-    return client.ask(yt -> send(yt, calls -> StaticTable.fetch(calls, version.path())));
+  /** Lets another instance of the step go on with this reader, through its own client. */
+  VersionReader continuedBy(NodeClient other) {
+    client = other;
+    return this;
   }
 
-  /** Returns at least one row from an index on, and no more than fit a reply of bounded size. */
-  List<Yson> read(List<String> columns, long from, long maxRows)
+  StaticTable describe() throws IOException, InterruptedException {
+    if (described == null) {
+      described = client.ask(yt -> send(yt, calls -> StaticTable.fetch(calls, version.path())));
+    }
+    return described;
+  }
+
+  Yson readRow(List<String> columns, long index) throws IOException, InterruptedException {
+    try {
+      return client.fetch(yt -> nextPage(yt, columns, index, index + 1)).get(0);
+    } finally {
+      closeStream();
+    }
+  }
+
+  /**
+   * Returns at least one row from an index on, and the same rows again until some are {@link #pass
+   * passed}. One request serves the whole range, since each costs the master three. So the columns
+   * must stay the same, and {@code from} must follow the rows that were passed.
+   */
+  List<Yson> peek(List<String> columns, long from, long to)
       throws IOException, InterruptedException {
-    return client.fetch(yt -> send(yt, calls -> readWhatFits(calls, columns, from, maxRows)));
+    if (page.isEmpty()) {
+      page = client.fetch(yt -> nextPage(yt, columns, from, to));
+    }
+    return page;
+  }
+
+  void pass(int rows) {
+    page = rows == page.size() ? List.of() : page.subList(rows, page.size());
   }
 
   @Override
   public void close() {
+    closeStream();
     if (ownsTransaction) {
       transaction.close();
     }
   }
 
-  private List<Yson> readWhatFits(StaticTables calls, List<String> columns, long from, long maxRows)
-      throws YtException, InterruptedException {
-    for (long rows = maxRows; ; rows = Math.max(1, rows / 4)) {
-      Optional<List<Yson>> page =
-          calls.read(version.path(), columns, from, from + rows, MAX_REPLY_BYTES);
-      if (page.isPresent()) {
-        return page.get();
+  private List<Yson> nextPage(YtClient yt, List<String> columns, long from, long to)
+      throws IOException, InterruptedException {
+    // This pings the transaction now and then, however slowly the rows are taken.
+    send(yt, calls -> true);
+    try {
+      List<Yson> rows = stream == null ? List.of() : stream.next(MAX_PAGE_ROWS);
+      if (rows.isEmpty()) {
+        closeStream();
+        stream = send(yt, calls -> calls.read(version.path(), columns, from, to));
+        rows = stream.next(MAX_PAGE_ROWS);
       }
+      return rows;
+    } catch (YtException e) {
+      closeStream();
+      throw e;
+    }
+  }
+
+  private void closeStream() {
+    if (stream != null) {
+      stream.close();
+      stream = null;
     }
   }
 

@@ -59,7 +59,7 @@ final class WatchFn extends ResourceFn<KV<Integer, Long>, Part, NodeClient> {
       throws IOException, InterruptedException {
     resource().startBundle();
     Seen before = seenState.read();
-    List<Child> children = Child.listOf(resource());
+    List<Child> children = Child.listOf(resource(), polling.names());
     warnOfIgnored(children);
 
     Map<String, Seen.Table> tables = new HashMap<>(tablesOf(before));

@@ -36,7 +36,7 @@ final class Staging {
   static final Duration LIFE = Duration.standardDays(7);
 
   private static final String EXPIRATION_TIME = "expiration_time";
-  // The paths travel in a header, which a balancer may limit to 8 KiB.
+  // The master is asked about each source, and one call must end within the request timeout.
   private static final int CHUNKS_PER_CALL = 100;
 
   private final Worker worker;

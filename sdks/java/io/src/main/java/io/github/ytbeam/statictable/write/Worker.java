@@ -46,9 +46,13 @@ final class Worker implements AutoCloseable {
     metrics.startBundle();
   }
 
+  <T> T onClient(String action, Step<YtClient, T> step) throws IOException, InterruptedException {
+    return retries.run(action, () -> step.run(client.get()));
+  }
+
   /** Runs a step with retries, outside any transaction. */
   <T> T run(String action, Step<StaticTables, T> step) throws IOException, InterruptedException {
-    return retries.run(action, () -> step.run(client.get().staticTables()));
+    return onClient(action, yt -> step.run(yt.staticTables()));
   }
 
   /** Runs a step with retries, on the record of the runs that have written to the destination. */

@@ -1,17 +1,22 @@
 package io.github.ytbeam.statictable.write;
 
 import io.github.ytbeam.Settings;
+import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.launch.Findings;
+import io.github.ytbeam.launch.Permissions;
 import io.github.ytbeam.launch.Preflight;
 import io.github.ytbeam.launch.Remedies;
 import io.github.ytbeam.launch.RunIdentity;
 import io.github.ytbeam.launch.RunnerProfile;
 import io.github.ytbeam.protocol.error.ErrorClass;
+import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.retry.RetriesExhaustedException;
 import java.io.IOException;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.beam.sdk.values.PCollection;
@@ -57,7 +62,12 @@ record WriteCheck(StaticWriteSpec spec, Destination destination, Findings findin
             Layout layout =
                 worker.run("describe " + spec.path(), calls -> Layout.of(calls, spec, destination));
             findings.addAll(layout.problemsWith(spec));
-            tryToStage(worker, layout);
+            List<String> missing =
+                worker.onClient("check the permissions", this::missingPermissions);
+            findings.addAll(missing);
+            if (missing.isEmpty()) {
+              tryToStage(worker, layout);
+            }
             if (destination instanceof Destination.Periodic) {
               checkDirectory(worker, newRun);
             }
@@ -77,6 +87,26 @@ record WriteCheck(StaticWriteSpec spec, Destination destination, Findings findin
     if (newRun != null) {
       worker.onRegister("describe " + spec.path(), register -> register.admit(newRun));
     }
+  }
+
+  private List<String> missingPermissions(YtClient client)
+      throws YtException, InterruptedException {
+    Permissions permissions = Permissions.of(client);
+    List<String> problems =
+        permissions.toCreateTemporaryTable(spec.stagingOf("run"), "for temporary tables");
+    if (destination instanceof Destination.Periodic
+        && client.findAttribute(spec.path(), "type").equals(Optional.of(Yson.of("map_node")))) {
+      problems.addAll(
+          permissions.toCreateTemporaryTable(spec.path() + "/table", "for the tables of periods"));
+    } else if (client.findAttribute(spec.path(), "type").isPresent()) {
+      problems.addAll(permissions.onNode(spec.path(), "to write rows", "write"));
+    } else if (spec.stagingParent() != null) {
+      problems.addAll(
+          destination instanceof Destination.Periodic
+              ? permissions.toCreateTemporaryTable(spec.path(), "for the tables of periods")
+              : permissions.toCreateStaticTable(spec.path(), "for the new table"));
+    }
+    return problems;
   }
 
   /** Tries to create a temporary table, in a transaction that is aborted and so leaves nothing. */

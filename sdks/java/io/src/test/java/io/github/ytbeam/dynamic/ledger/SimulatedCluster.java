@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
+import io.github.ytbeam.client.Administration;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.AttributeChange;
 import io.github.ytbeam.client.Modification;
@@ -257,6 +258,12 @@ final class SimulatedCluster implements YtClient {
     }
 
     @Override
+    public void advanceConsumer(
+        String consumer, String queue, int tablet, long expected, long offset) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
     public void commit() throws YtException {
       beforeCall();
       int fate = faulty ? random.nextInt(12) : -1;
@@ -311,5 +318,10 @@ final class SimulatedCluster implements YtClient {
       return Yson.of(
           Maps.filterKeys(row.asMap(), name -> !name.equals("value") && !name.equals("n")));
     }
+  }
+
+  @Override
+  public Administration administration() {
+    throw new UnsupportedOperationException();
   }
 }

@@ -77,7 +77,8 @@ public class ReadFnTest {
                           new ReadFn(
                               new Reading(List.of(source), Ranges.ALL, DirectoryPolling.DEFAULTS),
                               new RowShape(SCHEMA, FieldRules.STRICT),
-                              LaunchTypes.ANY))
+                              LaunchTypes.ANY,
+                              /* parallelism= */ 1))
                       .withOutputTags(ReadFn.ROWS, TupleTagList.of(ReadFn.DONE)));
 
       PAssert.that(read.get(ReadFn.ROWS).setRowSchema(SCHEMA)).empty();

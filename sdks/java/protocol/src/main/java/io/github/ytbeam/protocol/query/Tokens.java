@@ -115,7 +115,7 @@ public final class Tokens {
   }
 
   /** The server prints a placeholder into the query, and a double with only six decimals. */
-  private static Yson asPrinted(Yson value) {
+  public static Yson asPrinted(Yson value) {
     if (value instanceof Yson.Float64 real) {
       return Yson.of(
           new BigDecimal(real.value()).setScale(6, RoundingMode.HALF_EVEN).doubleValue());

@@ -68,14 +68,35 @@ public final class YsonParser {
     List<Yson> items = new ArrayList<>();
     MapShape shape = null;
     while (!atEnd()) {
-      if (items.size() == 1 && items.get(0) instanceof Yson.MapNode first) {
-        // A fragment is mostly rows with the same columns.
-        shape = new MapShape(first.entries().keySet());
-      }
-      Yson shaped = shape == null ? null : mapOf(shape);
-      items.add(shaped == null ? node(0) : shaped);
+      shape = items.size() == 1 ? shapeOf(items.get(0)) : shape;
+      items.add(item(shape));
       separator(END);
     }
+    return items;
+  }
+
+  /**
+   * Reads up to {@code maxItems} of a list fragment whose end may be missing. It stops before an
+   * item that is malformed, or is not followed by its separator.
+   */
+  public List<Yson> readWholeItems(int maxItems) {
+    List<Yson> items = new ArrayList<>();
+    MapShape shape = null;
+    int end = position;
+    try {
+      while (items.size() < maxItems) {
+        shape = items.size() == 1 ? shapeOf(items.get(0)) : shape;
+        Yson item = item(shape);
+        if (!skip(';')) {
+          break;
+        }
+        items.add(item);
+        end = position;
+      }
+    } catch (YsonException unfinished) {
+      // Only the rest of the input can tell an item that is cut short from one that is malformed.
+    }
+    position = end;
     return items;
   }
 
@@ -136,7 +157,8 @@ public final class YsonParser {
     return position;
   }
 
-  YsonParser seek(int offset) {
+  /** Goes on from another offset. */
+  public YsonParser seek(int offset) {
     position = offset;
     return this;
   }
@@ -192,6 +214,16 @@ public final class YsonParser {
       case '{' -> Yson.of(entries('}', depth + 1));
       default -> throw error("expected a value");
     };
+  }
+
+  /** Returns the shape that a fragment's other items are likely to have, since most are rows. */
+  private static @Nullable MapShape shapeOf(Yson first) {
+    return first instanceof Yson.MapNode map ? new MapShape(map.entries().keySet()) : null;
+  }
+
+  private Yson item(@Nullable MapShape likely) {
+    Yson shaped = likely == null ? null : mapOf(likely);
+    return shaped == null ? node(0) : shaped;
   }
 
   private void countValue() {

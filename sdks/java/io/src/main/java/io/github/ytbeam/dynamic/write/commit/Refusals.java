@@ -12,6 +12,7 @@ import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.schema.ColumnType;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.rows.TypeChange;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,13 +25,18 @@ record Refusals(TableCache tables) {
   private static final Pattern UNKNOWN_COLUMN =
       Pattern.compile("No column \"(.+)\" in table schema");
 
+  private static final Pattern ANY_COLUMN = Pattern.compile("[Cc]olumn \"");
+
+  // A proxy asks for a schema every 30 seconds, from a cache that can be another 15 behind.
+  private static final Duration PROXY_LAG = Duration.ofMinutes(1);
+
   /** Returns the error if the batch's content caused it, and throws it if a retry may succeed. */
   YtError blameOrRethrow(YtException failure, List<Change> batch)
       throws YtException, InterruptedException {
     YtError error = failure.error();
     switch (error.errorClass()) {
       case BAD_ROW -> {
-        checkProxyKnowsSchema(error);
+        checkProxyKnowsSchema(error, batch);
         return error;
       }
       case TOO_LARGE -> {
@@ -48,16 +54,21 @@ record Refusals(TableCache tables) {
   /** Refuses rows that were encoded for another key, aggregate or incompatible column type. */
   Optional<YtError> ofOutdatedValues(List<Change> batch, DynamicTable table)
       throws YtException, InterruptedException {
+    Set<List<StoredColumn>> shapes = shapesOf(batch);
+    // Reread the schema before refusing, since another worker may have encoded by a newer one.
+    return outdated(shapes, table.schema()).isEmpty()
+        ? Optional.empty()
+        : outdated(shapes, tables.fetchedSince(tables.now()).schema());
+  }
+
+  private static Set<List<StoredColumn>> shapesOf(List<Change> batch) {
     Set<List<StoredColumn>> shapes = Sets.newIdentityHashSet();
     for (int i = 0; i < batch.size(); i++) {
       if (i == 0 || !batch.get(i).columns().equals(batch.get(i - 1).columns())) {
         shapes.add(batch.get(i).columns());
       }
     }
-    // Reread the schema before refusing, since another worker may have encoded by a newer one.
-    return outdated(shapes, table.schema()).isEmpty()
-        ? Optional.empty()
-        : outdated(shapes, tables.fetchedSince(tables.now()).schema());
+    return shapes;
   }
 
   private static Optional<YtError> outdated(Set<List<StoredColumn>> shapes, TableSchema schema) {
@@ -98,15 +109,32 @@ record Refusals(TableCache tables) {
     return Optional.empty();
   }
 
-  // A proxy parses rows by a cached schema, so for a while it refuses a column that was just added.
-  private void checkProxyKnowsSchema(YtError error) throws YtException, InterruptedException {
+  /**
+   * Throws if the proxy may have judged the rows by an older schema. They have passed the same
+   * check here, so a complaint about a column is in doubt until every proxy must have the present
+   * one.
+   */
+  private void checkProxyKnowsSchema(YtError error, List<Change> batch)
+      throws YtException, InterruptedException {
+    boolean isAboutSchema =
+        error.contains(ErrorCode.SCHEMA_VIOLATION)
+            || error.contains(ErrorCode.MISSING_REQUIRED_COLUMN_IN_SCHEMA);
+    if (!isAboutSchema
+        || error.tree().noneMatch(each -> ANY_COLUMN.matcher(each.message()).find())) {
+      return;
+    }
+    TableSchema schema = tables.fetchedSince(tables.now()).schema();
     Matcher unknown = UNKNOWN_COLUMN.matcher(error.decisive().message());
-    if (unknown.matches()
-        && tables.fetchedSince(tables.now()).schema().indexOf(unknown.group(1)) >= 0) {
+    boolean isInDoubt =
+        unknown.matches()
+            ? schema.indexOf(unknown.group(1)) >= 0
+            : tables.schemaAge().compareTo(PROXY_LAG) < 0
+                && outdated(shapesOf(batch), schema).isEmpty();
+    if (isInDoubt) {
       throw new YtException(
           YtError.of(
               ErrorCode.TABLE_MOUNT_INFO_NOT_READY,
-              "The proxy has not yet learnt of a new column",
+              "The proxy may not yet have learnt of the table's schema",
               error));
     }
   }

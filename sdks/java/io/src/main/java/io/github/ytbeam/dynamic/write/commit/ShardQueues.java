@@ -158,7 +158,10 @@ final class ShardQueues<T> {
         policy
             .limits()
             .leading(lane.waiting, Waiting::bytes, next -> turn.tryGrow(next.unpackedBytes()));
-    taken.forEach(batch -> lane.waitingBytes -= lane.waiting.remove().bytes());
+    for (Waiting batch : taken) {
+      lane.waiting.remove();
+      lane.waitingBytes -= batch.bytes();
+    }
     return taken;
   }
 

@@ -161,11 +161,20 @@ final class DurableBatches {
     if (!closed) {
       WriteWorker shared = worker.get();
       long bytes = requireNonNull(lane.batches.firstEntry()).getValue().unpackedBytes();
-      lane.turn = shared.scheduler().submit(shared.spec().id(), bytes, turn -> run(lane, turn));
+      lane.turn =
+          shared
+              .scheduler()
+              .submit(
+                  shared.spec().id(),
+                  bytes,
+                  turn -> {
+                    run(lane, turn);
+                    return lane;
+                  });
     }
   }
 
-  private @Nullable Void run(Lane lane, CommitScheduler.Turn turn) {
+  private void run(Lane lane, CommitScheduler.Turn turn) {
     try {
       List<SealedBatch> batches = beginTurn(lane, turn);
       List<SealedBatch> left = new ArrayList<>(batches);
@@ -175,7 +184,6 @@ final class DurableBatches {
     } catch (Throwable e) {
       fail(lane, e);
     }
-    return null;
   }
 
   private synchronized List<SealedBatch> beginTurn(Lane lane, CommitScheduler.Turn turn) {
