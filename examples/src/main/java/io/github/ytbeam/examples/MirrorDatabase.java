@@ -14,11 +14,13 @@ import org.apache.beam.sdk.values.Row;
  * once. Run it with {@code --ytProxy=ADDRESS}.
  */
 public final class MirrorDatabase {
-  /** As a change-data-capture tool gives it: c, u or d, the position in the log, and the row. */
+  // An event has c, u or d, its offset in Kafka, and the row. The database's own position is no
+  // safe
+  // version, since a change that commits after a snapshot can have a lower one than the snapshot.
   private static final Schema EVENT =
       Schema.builder()
           .addStringField("operation")
-          .addInt64Field("lsn")
+          .addInt64Field("kafka_offset")
           .addInt64Field("id")
           .addStringField("email")
           .build();
@@ -30,7 +32,7 @@ public final class MirrorDatabase {
     YtTableSpec customers =
         YtTableSpec.ofSchema(
                 """
-                [{name=id;type=int64;sort_order=ascending};{name=email;type=utf8};{name=lsn;type=int64}]
+                [{name=id;type=int64;sort_order=ascending};{name=email;type=utf8};{name=kafka_offset;type=int64}]
                 """)
             .withHashTablets(4);
     pipeline
@@ -45,8 +47,8 @@ public final class MirrorDatabase {
             YtSortedTableIO.<Row>write()
                 .to("//home/shop/customers")
                 .withCreateIfNeeded(customers)
-                .withVersionColumn("lsn")
-                .withColumnFilter("id", "email", "lsn")
+                .withVersionColumn("kafka_offset")
+                .withColumnFilter("id", "email", "kafka_offset")
                 .withMutationFn(MirrorDatabase::toMutation));
     pipeline.run().waitUntilFinish();
   }
@@ -57,7 +59,7 @@ public final class MirrorDatabase {
         : YtMutation.overwrite(event);
   }
 
-  private static Row event(String operation, long lsn, long id, String email) {
-    return Row.withSchema(EVENT).addValues(operation, lsn, id, email).build();
+  private static Row event(String operation, long offset, long id, String email) {
+    return Row.withSchema(EVENT).addValues(operation, offset, id, email).build();
   }
 }

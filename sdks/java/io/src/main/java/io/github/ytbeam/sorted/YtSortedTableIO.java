@@ -104,9 +104,9 @@ import org.jspecify.annotations.Nullable;
  * changes.apply(
  *     YtSortedTableIO.<Row>write()
  *         .to("//home/shop/users")
- *         .withVersionColumn("lsn")
+ *         .withVersionColumn("kafka_offset")
  *         .withDeleteIf(change -> change.getBoolean("deleted"))
- *         .withColumnFilter("id", "lsn", "name"));
+ *         .withColumnFilter("id", "kafka_offset", "name"));
  * }</pre>
  *
  * <h3>Counters</h3>
