@@ -70,6 +70,7 @@ public class ArchitectureTest {
             "..sorted.read",
             "..sorted.scan",
             "..sorted.lookup",
+            "..sorted.diff",
             "..sorted.servicelog")
         .layer("random")
         .definedBy("io.github.ytbeam.random")

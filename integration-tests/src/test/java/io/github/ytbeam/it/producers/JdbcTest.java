@@ -7,6 +7,8 @@ import static org.junit.Assert.assertEquals;
 import io.github.ytbeam.it.harness.Collector;
 import io.github.ytbeam.it.harness.ValuesTest;
 import io.github.ytbeam.portable.SortedWriteProvider;
+import io.github.ytbeam.sorted.YtSortedTableIO;
+import io.github.ytbeam.sorted.model.YtDifference;
 import io.github.ytbeam.sorted.model.YtTableSpec;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -85,6 +87,24 @@ public class JdbcTest extends ValuesTest {
     store(select("* FROM orders"), writeTo(TABLE));
 
     assertHoldsTheOrders();
+  }
+
+  @Test
+  public void aDiffFindsOnlyWhatTheDatabaseHasChangedSince() throws SQLException {
+    store(
+        select("* FROM orders"),
+        this.<Row>writeTo(TABLE).withCreateIfNeeded(YtTableSpec.keyedBy("id")));
+    try (Statement sql = database.createStatement()) {
+      sql.execute("UPDATE orders SET price = price - 0.01, paid = DATEADD(MILLISECOND, 1, paid)");
+    }
+
+    Collector<YtDifference> found =
+        Collector.of(
+            select("* FROM orders")
+                .apply(YtSortedTableIO.<Row>diff().withConnection(connection).against(TABLE)));
+    run();
+
+    assertEquals("[DIFFERENT [price, paid]]", found.values().toString());
   }
 
   /** As a timestamp, {@code JdbcIO} would cut it to milliseconds. */

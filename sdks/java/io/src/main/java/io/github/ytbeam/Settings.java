@@ -36,6 +36,10 @@ public abstract class Settings {
     return new OfRead(read);
   }
 
+  public static OfElements of(YtElementTransform<?, ?, ?> transform) {
+    return new OfElements(transform);
+  }
+
   public static OfWrite of(YtWriteTransform<?, ?, ?> write) {
     return new OfWrite(write);
   }
@@ -63,6 +67,16 @@ public abstract class Settings {
   /** Returns null if only the limits of {@link RetryPolicy#standard} apply. */
   @Nullable Duration retryLimit(boolean bounded) {
     return transform.maxRetryDuration;
+  }
+
+  /** Returns a read that has this transform's connection and retries. */
+  public <R extends YtReadTransform<?, ?, R>> R connectAlike(R read) {
+    return read.with(
+        copy -> {
+          copy.connection = transform.connection;
+          copy.backoffDuration = transform.backoffDuration;
+          copy.maxRetryDuration = transform.maxRetryDuration;
+        });
   }
 
   public boolean validation() {
@@ -96,13 +110,21 @@ public abstract class Settings {
     }
   }
 
-  public static final class OfWrite extends Settings {
+  public static class OfElements extends Settings {
     public final ColumnFilter columnFilter;
+
+    private OfElements(YtElementTransform<?, ?, ?> transform) {
+      super(transform);
+      this.columnFilter = transform.columnFilter;
+    }
+  }
+
+  public static final class OfWrite extends OfElements {
     public final @Nullable ErrorHandler<BadRecord, ?> errorHandler;
 
     private OfWrite(YtWriteTransform<?, ?, ?> write) {
       super(write);
-      this.columnFilter = write.columnFilter;
+
       this.errorHandler = write.errorHandler;
     }
   }

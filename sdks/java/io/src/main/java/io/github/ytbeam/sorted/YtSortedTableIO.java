@@ -140,6 +140,9 @@ import org.jspecify.annotations.Nullable;
  *         YtSortedTableIO.<Row>lookup().from("//home/shop/customers").withKeyFields("customer"));
  * }</pre>
  *
+ * <p>{@link #diff} compares a table with a collection, such as the source of a replica, and gives
+ * differences that {@link #write} can repair.
+ *
  * <h2>Tested scale</h2>
  *
  * <p>Up to 5,000,000 rows a run, and up to 256 tablets, in a heap of 512 MB. That was on Flink, on
@@ -188,6 +191,15 @@ public final class YtSortedTableIO {
    */
   public static YtServiceLog serviceLog() {
     return new YtServiceLog();
+  }
+
+  /**
+   * Returns a comparison of a bounded collection with a table, which needs at least {@link
+   * YtSortedDiff#against}. It gives the missing, extra and different rows, and compares each column
+   * for which the elements have a field, in the form in which {@link #write} would store it.
+   */
+  public static <T> YtSortedDiff<T> diff() {
+    return new YtSortedDiff<>();
   }
 
   /** Returns a write that needs at least {@link Write#to}. */

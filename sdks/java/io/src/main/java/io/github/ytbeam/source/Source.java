@@ -33,7 +33,7 @@ public record Source(Cluster cluster, String path, RetryPolicy retries) implemen
     return cluster.address().authority() + ":" + path;
   }
 
-  Source withRetries(RetryPolicy policy) {
+  public Source withRetries(RetryPolicy policy) {
     return new Source(cluster, path, policy);
   }
 }
