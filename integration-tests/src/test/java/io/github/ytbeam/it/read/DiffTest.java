@@ -34,7 +34,7 @@ import org.junit.runner.RunWith;
 import org.junit.runners.Parameterized;
 import org.junit.runners.Parameterized.Parameters;
 
-/** A diff finds each damaged row and nothing else, and its repairs leave nothing to find. */
+/** A diff finds each damaged row and nothing else, whatever the windows of its input. */
 @RunWith(Parameterized.class)
 public class DiffTest extends SinkTest {
   private static final String TABLE = rooted("//tmp/replica");
@@ -94,7 +94,7 @@ public class DiffTest extends SinkTest {
 
     pipeline
         .apply(
-            Create.of(found.values().stream().map(YtDifference::toRepair).toList())
+            Create.of(found.values().stream().map(YtDifference::toVersionedRepair).toList())
                 .withCoder(SerializableCoder.of(YtMutation.class)))
         .apply(
             this.<YtMutation>writeTo(TABLE)

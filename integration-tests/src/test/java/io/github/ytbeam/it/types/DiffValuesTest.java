@@ -2,8 +2,8 @@ package io.github.ytbeam.it.types;
 
 import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
-import static org.hamcrest.Matchers.hasSize;
 import static org.junit.Assert.assertEquals;
 
 import com.google.common.collect.Iterables;
@@ -13,13 +13,17 @@ import io.github.ytbeam.queue.YtQueueIO;
 import io.github.ytbeam.sorted.YtSortedDiff;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.model.YtDifference;
+import io.github.ytbeam.sorted.model.YtDifference.Kind;
+import io.github.ytbeam.sorted.model.YtMutation;
 import java.math.BigDecimal;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.Schema.FieldType;
+import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 import org.junit.Test;
@@ -36,7 +40,18 @@ public class DiffValuesTest extends ValuesTest {
     cluster.createTable(TABLE, EveryType.TABLE);
     cluster.insertRows(TABLE, EveryType.STORED_NULLS.replace("id=2", "id=1"));
 
-    assertThat(repair(rows), hasSize(2));
+    List<String> withValues =
+        EveryType.SCHEMA.getFieldNames().stream()
+            .filter(name -> !name.equals("id") && rows[0].getValue(name) != null)
+            .toList();
+    List<YtDifference> found = repair(rows(rows).apply(diff()));
+
+    assertThat(
+        found.stream().map(YtDifference::getKind).toList(),
+        containsInAnyOrder(Kind.MISSING, Kind.DIFFERENT));
+    assertThat(
+        found.stream().flatMap(each -> each.getColumns().stream()).toList(),
+        containsInAnyOrder(withValues.toArray()));
 
     String written = rooted("//tmp/written");
     cluster.createTable(written, EveryType.TABLE);
@@ -126,11 +141,44 @@ public class DiffValuesTest extends ValuesTest {
                     .withTimeUnit("seenAt", ChronoUnit.MILLIS)
                     .withTruncateTimes()
                     .withColumnFilter("userId", "seenAt"));
-    assertEquals(List.of("DIFFERENT [seen_at]"), repair(found));
+    assertEquals("[DIFFERENT [seen_at]]", repair(found).toString());
 
     assertEquals(
         List.of(Map.of("note", "a", "kept", "y")),
         cluster.selectRows("note, kept from [" + TABLE + "] where seen_at = 6u"));
+  }
+
+  @Test
+  public void aRepairLeavesAloneWhatAnotherWriterHasChangedSinceTheScan() {
+    createTable(TABLE, "id:int64 name:utf8 other:utf8 zoned:tz_date");
+    cluster.insertRows(TABLE, "{id=1;name=a;other=old}");
+    List<YtDifference> found =
+        collect(rows(row(NAMED, 1L, "b"), row(NAMED, 2L, "c")).apply(diff()));
+    cluster.insertRows(TABLE, "{id=1;name=a;other=new};{id=2;other=new}");
+
+    store(
+        pipeline.apply(
+            Create.of(found.stream().map(YtDifference::toRepair).toList())
+                .withCoder(SerializableCoder.of(YtMutation.class))),
+        this.<YtMutation>writeTo(TABLE)
+            .withColumnFilter("id", "name", "other")
+            .withMutationFn(repair -> repair));
+
+    assertEquals(
+        List.of(Map.of("name", "b", "other", "new"), Map.of("name", "c", "other", "new")),
+        cluster.selectRows("name, other from [" + TABLE + "] limit 9"));
+  }
+
+  @Test
+  public void keysMatchAsTheTableMatchesThem() {
+    cluster.createTable(
+        TABLE, "[{name=id;type=double;sort_order=ascending};{name=name;type=utf8}]");
+    cluster.insertRows(TABLE, "{id=#;name=a};{id=0.0;name=b}");
+    Schema schema = Schema.builder().addNullableDoubleField("id").addStringField("name").build();
+
+    assertEquals(
+        List.of("DIFFERENT [name]"),
+        differences(diff(), row(schema, null, "a"), row(schema, -0.0, "c")));
   }
 
   @Test
@@ -192,21 +240,17 @@ public class DiffValuesTest extends ValuesTest {
   }
 
   private List<String> differences(YtSortedDiff<Row> diff, Row... rows) {
-    return runAndDescribe(rows(rows).apply(diff));
+    return collect(rows(rows).apply(diff)).stream().map(YtDifference::toString).toList();
   }
 
-  private List<String> repair(Row... rows) {
-    return repair(rows(rows).apply(diff()));
-  }
-
-  private List<String> repair(PCollection<YtDifference> differences) {
+  private List<YtDifference> repair(PCollection<YtDifference> differences) {
     differences.apply(this.<YtDifference>writeTo(TABLE).withMutationFn(YtDifference::toRepair));
-    return runAndDescribe(differences);
+    return collect(differences);
   }
 
-  private List<String> runAndDescribe(PCollection<YtDifference> differences) {
+  private List<YtDifference> collect(PCollection<YtDifference> differences) {
     Collector<YtDifference> found = Collector.of(differences);
     run();
-    return found.values().stream().map(YtDifference::toString).toList();
+    return found.values();
   }
 }

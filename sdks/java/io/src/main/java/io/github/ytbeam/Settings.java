@@ -124,7 +124,6 @@ public abstract class Settings {
 
     private OfWrite(YtWriteTransform<?, ?, ?> write) {
       super(write);
-
       this.errorHandler = write.errorHandler;
     }
   }

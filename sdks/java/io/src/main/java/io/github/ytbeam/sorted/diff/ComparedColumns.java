@@ -60,13 +60,6 @@ public record ComparedColumns(String schema, List<String> read, List<String> com
     }
     findings.refuseIfAny();
     TableSchema table = requireNonNull(described.get());
-    // A repair overwrites whole rows, so it would clear a column that was not read.
-    for (Column column : table.columns()) {
-      TypeFit.unsupportedPart(column.type())
-          .ifPresent(
-              why -> findings.add("Column \"" + column.name() + "\" cannot be read: " + why));
-    }
-    findings.refuseIfAny();
     ComparedColumns columns = of(table, elements, roles);
     findings.addAll(
         new SchemaCheck(elements, YtWriteMode.OVERWRITE, roles).problemsWith(columns.table()));
@@ -78,6 +71,7 @@ public record ComparedColumns(String schema, List<String> read, List<String> com
     List<String> read =
         table.columns().stream()
             .filter(column -> !column.isComputed() && !column.name().equals(Filler.NAME))
+            .filter(column -> TypeFit.unsupportedPart(column.type()).isEmpty())
             .map(Column::name)
             .toList();
     Set<String> given =

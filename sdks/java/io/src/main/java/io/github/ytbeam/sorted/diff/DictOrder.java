@@ -43,7 +43,11 @@ final class DictOrder {
       return Yson.of(
           struct.members().stream()
               .collect(
-                  toMap(Member::name, member -> sorted(value.get(member.name()), member.type()))));
+                  toMap(
+                      Member::name,
+                      member ->
+                          sorted(
+                              value.getOrDefault(member.name(), Yson.entity()), member.type()))));
     }
     List<Yson> items = value.asList();
     if (type instanceof DictType) {

@@ -1,6 +1,7 @@
 package io.github.ytbeam.sorted.model;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 
 import com.google.auto.value.AutoValue;
 import io.github.ytbeam.rows.BeamValues;
@@ -43,18 +44,26 @@ public abstract class YtDifference {
   public abstract @Nullable Row getStored();
 
   /** Returns the columns whose values differ, which are none if one of the rows is absent. */
+  @SuppressWarnings("AutoValueImmutableFields") // Guava is relocated, so the API cannot show it.
   public abstract List<String> getColumns();
 
   public final Kind getKind() {
     return getStored() == null ? Kind.MISSING : getExpected() == null ? Kind.EXTRA : Kind.DIFFERENT;
   }
 
-  /**
-   * Returns the overwrite or the delete that removes this difference. Columns that were not
-   * compared keep their stored values, so a repair has the stored version unless the collection
-   * gave one.
-   */
+  /** Returns the delete of an extra row, or else an update of the compared columns alone. */
   public final YtMutation toRepair() {
+    Row expected = getExpected();
+    return expected == null
+        ? YtMutation.delete(requireNonNull(getStored()))
+        : YtMutation.update(expected);
+  }
+
+  /**
+   * Returns the repair for a write with versions, which takes only whole rows. The columns that
+   * were not compared, such as the version, have the values that were read.
+   */
+  public final YtMutation toVersionedRepair() {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     Stream.of(getStored(), getExpected())
         .filter(Objects::nonNull)
