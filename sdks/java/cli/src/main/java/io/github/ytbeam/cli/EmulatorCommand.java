@@ -21,6 +21,7 @@ final class EmulatorCommand {
     Optional<String> consumer = flags.text("consumer");
     YtEmulator.Builder builder = YtEmulator.builder().withPort(port);
     flags.names("quirks").ifPresent(names -> addQuirks(builder, names));
+    Optional<String[]> granted = flags.names("grant");
     flags.refuseRest();
     checkArgument(
         table.isPresent()
@@ -29,6 +30,7 @@ final class EmulatorCommand {
         "To create a table, give both --table=PATH and --schema=FILE");
 
     try (YtEmulator emulator = builder.start()) {
+      granted.ifPresent(permissions -> emulator.grant("/", permissions));
       if (table.isPresent()) {
         SchemaFile columns = SchemaFile.readSortedOrNot(schema.orElseThrow());
         checkArgument(

@@ -1,7 +1,7 @@
 package io.github.ytbeam.cli;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
+import io.github.ytbeam.cli.check.Report;
 import io.github.ytbeam.cli.connection.ConnectionOption;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -14,8 +14,6 @@ final class Failures {
   static String describe(Throwable failure) {
     String message =
         messageOf(telling(failure))
-            .replace(":\n- ", ": ")
-            .replace("\n- ", ". ")
             .replace("withColumnFilter()", "--columns")
             .replace("withAggregateColumns()", "--aggregateColumns")
             .replace("withLedgerTable()", "--ledgerTable")
@@ -29,7 +27,7 @@ final class Failures {
     for (ConnectionOption option : ConnectionOption.values()) {
       message = message.replace(option.method() + "()", "--" + option.flag());
     }
-    return CharMatcher.javaIsoControl().collapseFrom(message, ' ');
+    return Report.printable(message);
   }
 
   /** Skips the exceptions that runners wrap around the one that matters. */

@@ -54,14 +54,14 @@ public class CheckCommandTest {
                 List.of(
                     "FAIL mounting .*lacks the permission mount on //tmp.*yt set '//tmp/@acl/end'.*"),
             YtQuirk.BUNDLES,
-                List.of("FAIL mounting The bundle \"default\" has no cells.*\\[pipelines]"),
+                List.of("FAIL mounting .*The bundle \"default\" has no cells.*\\[pipelines]"),
             YtQuirk.MASTER_LIMIT, List.of("NOTE master's limit .*100 reads a second.*"),
             YtQuirk.LARGE_CYPRESS, List.of("NOTE size of the tree .*1,210,000 nodes.*"),
             YtQuirk.STALE_SCHEMAS, List.of("NOTE schema changes .*old schema.*"),
             YtQuirk.UNREACHABLE_PROXIES,
                 List.of(
-                    "NOTE discovery .*cannot be reached.*\"external\".*",
-                    "NOTE RPC .*\"external\".*"),
+                    "NOTE discovery .*cannot be reached.*--httpNetwork=external",
+                    "NOTE RPC .*--rpcNetwork=external"),
             YtQuirk.BALANCER, List.of("NOTE HTTP transactions .* is a balancer that spreads.*"),
             YtQuirk.EXPIRING_ROWS, List.of("NOTE expiry Rows expire.*"));
     for (YtQuirk quirk : YtQuirk.values()) {
@@ -95,7 +95,7 @@ public class CheckCommandTest {
                   .toList())
           .succeeded();
 
-      assertThat(flags, hasItems("--httpNetwork=external", "--rpcNetwork=external"));
+      assertThat(flags, contains(startsWith("--ytProxy="), is("--httpNetwork=external")));
       assertThat(emulator.readTable("//tmp/orders"), hasSize(200));
     }
   }
@@ -117,10 +117,24 @@ public class CheckCommandTest {
     try (YtEmulator emulator = YtEmulator.builder().withQuirks(YtQuirk.PERMISSIONS).start()) {
       assertThat(
           remarksOf(Run.of("check", "--root=//tmp/none", "--ytProxy=" + emulator.address())),
-          contains(containsString("//tmp/none is not a folder")));
+          contains(containsString("//tmp/none does not exist")));
       assertThat(
           remarksOf(Run.of("check", "--root=//home", "--ytProxy=" + emulator.address())),
-          contains(containsString("lacks the permission write on //home")));
+          contains(
+              containsString("lacks the permission write on //home"),
+              containsString("lacks the permission mount on //home")));
+    }
+    try (YtEmulator emulator = YtEmulator.builder().withQuirks(YtQuirk.BALANCER).start()) {
+      assertThat(
+          remarksOf(
+              Run.of(
+                  "check",
+                  "--root=//tmp",
+                  "--ytProxy=" + emulator.address(),
+                  "--proxyDiscovery=false")),
+          contains(
+              containsString("Drop --proxyDiscovery=false"),
+              containsString("drop --proxyDiscovery=false")));
     }
     Run.of("check", "--ytProxy=localhost").failedWith("--root=PATH is needed");
   }
@@ -131,6 +145,7 @@ public class CheckCommandTest {
 
   private static List<String> remarksOf(Run run) {
     return run.out()
+        .replaceAll("\n +- ", " - ")
         .lines()
         .filter(line -> line.startsWith("NOTE") || line.startsWith("FAIL"))
         .map(line -> line.replaceAll(" +", " "))

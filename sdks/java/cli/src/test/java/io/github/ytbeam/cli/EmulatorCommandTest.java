@@ -25,7 +25,13 @@ public class EmulatorCommandTest {
     PipedInputStream pipe = new PipedInputStream();
     PrintStream out = new PrintStream(new PipedOutputStream(pipe), true, UTF_8);
     List<String> args =
-        List.of("emulator", "--table=//tmp/t", "--schema=data/orders.schema.yson", "--tablets=2");
+        List.of(
+            "emulator",
+            "--table=//tmp/t",
+            "--schema=data/orders.schema.yson",
+            "--tablets=2",
+            "--quirks=PERMISSIONS",
+            "--grant=mount");
     Thread server = new Thread(() -> Main.run(args, out, out));
     server.start();
     try {
@@ -33,7 +39,12 @@ public class EmulatorCommandTest {
       assertThat(address, startsWith("http://127.0.0.1:"));
 
       Run load =
-          Run.of("load", "--input=data/orders.jsonl", "--table=//tmp/t", "--ytProxy=" + address);
+          Run.of(
+              "load",
+              "--input=data/orders.jsonl",
+              "--table=//tmp/t",
+              "--ytProxy=" + address,
+              "--guarantee=EXACTLY_ONCE");
       assertThat(load.succeeded(), contains("200 rows written, 0 rejected"));
 
       int port = URI.create(address).getPort();

@@ -33,7 +33,7 @@ record Run(int status, String out, String err) {
 
   void failedWith(String... parts) {
     assertEquals(out, 1, status);
-    String last = Iterables.getLast(err.lines().toList());
+    String last = Iterables.getLast(err.replace("\n- ", " - ").lines().toList());
     assertThat(last, startsWith("Error: "));
     for (String part : parts) {
       assertThat(last, containsString(part));

@@ -14,20 +14,27 @@ public record Check(Report report, String root) {
     }
     try (Session session = new Session(connection.settings())) {
       ClusterChecks cluster = new ClusterChecks(session, root);
-      if (report.check("permissions", cluster::folder)) {
+      if (report.check("root", cluster::rootFolder)) {
+        boolean mayWrite = report.check("permissions", cluster::permissions);
         boolean mayMount = report.check("mounting", cluster::mounting);
         report.check("master's limit", cluster::masterLimit);
         report.check("size of the tree", cluster::treeSize);
-        inFolder(Folder.in(root, session), mayMount ? connection.transports() : Set.of());
+        if (mayWrite) {
+          inFolder(Folder.in(root, session), mayMount ? connection.transports() : Set.of());
+        } else {
+          report.check("the features", () -> Outcome.skip("They need the permissions above"));
+        }
       }
     }
     if (!connection.transports().isEmpty()) {
-      report.conclude(connection.settings());
+      report.conclude(connection.recommended());
     }
   }
 
   /** Takes the transports over which dynamic tables can be tried, which may be none. */
   private void inFolder(Folder folder, Set<YtTransport> transports) throws InterruptedException {
+    Thread onCtrlC = new Thread(() -> removeAtExit(folder));
+    Runtime.getRuntime().addShutdownHook(onCtrlC);
     try {
       if (report.check(
           "folder",
@@ -38,12 +45,25 @@ public record Check(Report report, String root) {
         tryFeatures(folder, transports);
       }
     } finally {
-      report.check(
-          "clean-up",
-          () -> {
-            folder.remove();
-            return Outcome.ok("The folder is removed");
-          });
+      remove(folder);
+      Runtime.getRuntime().removeShutdownHook(onCtrlC);
+    }
+  }
+
+  private void remove(Folder folder) throws InterruptedException {
+    report.check(
+        "clean-up",
+        () -> {
+          folder.remove();
+          return Outcome.ok("The folder is removed");
+        });
+  }
+
+  private void removeAtExit(Folder folder) {
+    try {
+      remove(folder);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 

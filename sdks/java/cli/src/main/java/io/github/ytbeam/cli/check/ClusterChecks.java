@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import io.github.ytbeam.cli.check.Report.Outcome;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.launch.Permissions;
+import io.github.ytbeam.launch.Problem;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.path.RichPath;
@@ -17,37 +18,45 @@ import java.util.Optional;
 
 /** Looks at what the cluster allows the user below a root, and at the limits that it sets. */
 record ClusterChecks(Session session, String root) {
+  private static final String PURPOSE = "for new tables";
   private static final int LARGE_NODE_COUNT = 100_000;
   private static final int BUNDLES_TO_SUGGEST = 20;
 
-  Outcome folder() throws IOException, InterruptedException {
-    if (!session
-        .ask(client -> client.findAttribute(root, "type"))
-        .equals(Optional.of(Yson.of("map_node")))) {
-      return Outcome.failure(root + " is not a folder; name one that exists with --root");
+  Outcome rootFolder() throws IOException, InterruptedException {
+    Optional<Yson> type = session.ask(client -> client.findAttribute(root, "type"));
+    if (type.isEmpty()) {
+      return Outcome.failure(root + " does not exist; name a folder that does with --root");
     }
-    List<String> missing =
-        session.ask(
-            client ->
-                Permissions.of(client).toCreateTemporaryTable(root + "/table", "for any table"));
+    return type.get().equals(Yson.of("map_node"))
+        ? Outcome.ok(root + " is a folder")
+        : Outcome.failure(root + " is a " + type.get().asString() + "; name a folder with --root");
+  }
+
+  Outcome permissions() throws IOException, InterruptedException {
+    List<String> missing = toCreateTables();
     return missing.isEmpty()
         ? Outcome.ok("The user may create, write and remove tables in " + root)
-        : Outcome.failure(String.join(". ", missing));
+        : Outcome.failure("Tables cannot be made" + Problem.list(missing));
   }
 
   Outcome mounting() throws IOException, InterruptedException {
+    List<String> reported = toCreateTables();
     List<String> problems =
         session.ask(
             client ->
-                Permissions.of(client)
-                    .toCreateDynamicTable(root + "/table", Map.of(), "for dynamic tables"));
+                Permissions.of(client).toCreateDynamicTable(root + "/table", Map.of(), PURPOSE));
+    problems.removeAll(reported);
     if (problems.isEmpty()) {
-      return Outcome.ok("The user may mount tables there, in a bundle that has cells");
+      return reported.isEmpty()
+          ? Outcome.ok("The user may mount tables there, in a bundle that has cells")
+          : Outcome.skip("The bundle can be checked once the user may create tables");
     }
-    return Outcome.failure(
-        String.join(". ", problems)
-            + ". The bundles with cells that the user may use are "
-            + session.ask(ClusterChecks::usableBundles));
+    if (problems.stream().anyMatch(problem -> problem.contains("bundle"))) {
+      problems.add(
+          "The bundles with cells that the user may use are "
+              + session.ask(ClusterChecks::usableBundles));
+    }
+    return Outcome.failure("Tables cannot be mounted" + Problem.list(problems));
   }
 
   Outcome masterLimit() throws IOException, InterruptedException {
@@ -59,7 +68,7 @@ record ClusterChecks(Session session, String root) {
                     "//sys/users/" + RichPath.escape(client.administration().currentUser()),
                     "read_request_rate_limit"));
     return limit.isEmpty() || limit.get().isEntity()
-        ? Outcome.ok("The user has none that can be seen")
+        ? Outcome.ok("The user has no limit on requests, or may not read it")
         : Outcome.note(
             "The master serves the user "
                 + limit.get().asLong()
@@ -80,13 +89,19 @@ record ClusterChecks(Session session, String root) {
             .map(Yson::asLong)
             .orElse(0L);
     return nodes < LARGE_NODE_COUNT
-        ? Outcome.ok("The account \"" + account + "\" is not seen to be crowded")
+        ? Outcome.ok(
+            "The account \"" + account + "\" has few nodes, or the user may not count them")
         : Outcome.note(
             String.format(
                 Locale.ROOT,
                 "The tree is large: the account \"%s\" has %,d nodes. ytbeam fetches no subtree, but a static write needs some quota of nodes",
                 account,
                 nodes));
+  }
+
+  private List<String> toCreateTables() throws IOException, InterruptedException {
+    return session.ask(
+        client -> Permissions.of(client).toCreateTemporaryTable(root + "/table", PURPOSE));
   }
 
   private static List<String> usableBundles(YtClient client)

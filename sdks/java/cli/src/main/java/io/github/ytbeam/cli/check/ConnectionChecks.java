@@ -8,6 +8,7 @@ import static io.github.ytbeam.cli.connection.ConnectionOption.TRANSPORT;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import io.github.ytbeam.YtTransport;
 import io.github.ytbeam.cli.check.Report.Outcome;
 import io.github.ytbeam.cli.connection.ConnectionOption;
@@ -69,6 +70,18 @@ final class ConnectionChecks {
     return listedProxiesWork || isOverRpc() ? settings : settings.with(PROXY_DISCOVERY, "false");
   }
 
+  /** Returns the settings to print. A job over HTTP would warn of an unused option for RPC. */
+  ConnectionSettings recommended() {
+    ConnectionSettings working = settings();
+    return isOverRpc()
+        ? working
+        : new ConnectionSettings(
+            working.address(),
+            Maps.filterKeys(
+                working.options(),
+                option -> option != RPC_NETWORK && option != ConnectionOption.UNENCRYPTED_RPC));
+  }
+
   /** Returns the transports over which a transaction has passed. */
   Set<YtTransport> transports() {
     return transports;
@@ -97,15 +110,18 @@ final class ConnectionChecks {
       settings = bearer;
     }
     try (Session session = new Session(settings)) {
-      String text = "It stands for the user \"" + session.ask(ConnectionChecks::user) + "\"";
+      String text =
+          "The cluster takes this client for the user \""
+              + session.ask(ConnectionChecks::user)
+              + "\"";
       return failure.isEmpty()
           ? Outcome.ok(text)
-          : Outcome.note(text + ", but only when it is labelled Bearer");
+          : Outcome.note(text + ", but only when the token is labelled Bearer");
     }
   }
 
   private Outcome discovery() throws IOException, InterruptedException {
-    if ("false".equals(settings.options().get(PROXY_DISCOVERY))) {
+    if (isDiscoveryOff()) {
       return Outcome.skip("It is turned off");
     }
     Optional<String> obstacle = obstacleToListedProxies(settings);
@@ -117,7 +133,7 @@ final class ConnectionChecks {
       if (obstacleToListedProxies(settings.with(HTTP_NETWORK, network)).isEmpty()) {
         settings = settings.with(HTTP_NETWORK, network);
         return Outcome.note(
-            obstacle.get() + ". Those on the network \"" + network + "\" can, so name that");
+            obstacle.get() + ". Those on another network can be: give --httpNetwork=" + network);
       }
     }
     listedProxiesWork = false;
@@ -138,7 +154,13 @@ final class ConnectionChecks {
       }
       return Outcome.failure(
           (isSpread ? balancer : settings.address() + " takes no rows: " + direct.get())
-              + ". Let this machine reach the data proxies, give the address of one, balance by connection, or use RPC");
+              + (isDiscoveryOff()
+                  ? ". Drop --proxyDiscovery=false"
+                  : ". Let this machine reach the data proxies")
+              + ", give the address of one data proxy, or balance by connection"
+              + (isSpread
+                  ? ". Otherwise only plain writes can work, with --singleRequestWrites, which is not tried here"
+                  : ""));
     }
     Optional<YtError> listed = transactionsFailure(http);
     if (listed.isPresent()) {
@@ -161,15 +183,16 @@ final class ConnectionChecks {
         settings = settings.with(RPC_NETWORK, network);
         transports.add(YtTransport.RPC);
         return Outcome.note(
-            "The listed RPC proxies cannot be reached. Those on the network \""
-                + network
-                + "\" can, so name that");
+            "The listed RPC proxies cannot be reached. Those on another network can be: for RPC, give --rpcNetwork="
+                + network);
       }
     }
     // Clear text is never tried unasked, since the token would travel in it.
     String obstacle =
-        "The RPC proxies cannot be used; open the network to them, name their role with --proxyRole, or keep to HTTP. "
-            + failure.get();
+        isDiscoveryOff()
+            ? "The RPC proxies are found by discovery; to try them, drop --proxyDiscovery=false"
+            : "The RPC proxies cannot be used; open the network to them, or name their role with --proxyRole. "
+                + failure.get();
     if (transports.isEmpty() || isOverRpc()) {
       throw new IOException(obstacle);
     }
@@ -226,6 +249,10 @@ final class ConnectionChecks {
     } catch (IOException unreadable) {
       return Set.of();
     }
+  }
+
+  private boolean isDiscoveryOff() {
+    return "false".equals(settings.options().get(PROXY_DISCOVERY));
   }
 
   private boolean isOverRpc() {

@@ -88,7 +88,7 @@ record FeatureChecks(Folder folder) {
             .ask(client -> Permissions.of(client).onNode(queue, "", "register_queue_consumer"));
     if (!missing.isEmpty()) {
       return Outcome.skip(
-          "The user lacks the permission register_queue_consumer here, so a queue's owner must register its consumers");
+          "The user lacks the permission register_queue_consumer here, so a queue's owner must register its consumers. docs/permissions.md has the grant");
     }
     session().perform(client -> client.administration().createConsumer(consumer));
     folder.await(consumer, "mounted");

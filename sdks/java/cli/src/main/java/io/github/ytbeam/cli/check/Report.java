@@ -1,6 +1,9 @@
 package io.github.ytbeam.cli.check;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import io.github.ytbeam.cli.connection.ConnectionSettings;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -47,6 +50,17 @@ public final class Report {
     this.describer = describer;
   }
 
+  /**
+   * Removes the control characters from a text that can quote a server. The items of a list keep
+   * their lines, since each may end with a command to paste.
+   */
+  public static String printable(String text) {
+    return Splitter.on("\n- ")
+        .splitToStream(text)
+        .map(item -> CharMatcher.javaIsoControl().collapseFrom(item, ' '))
+        .collect(joining("\n- "));
+  }
+
   public int failures() {
     return failures;
   }
@@ -60,10 +74,9 @@ public final class Report {
       outcome = Outcome.failure(describer.apply(e));
     }
     failures += outcome.status() == Status.FAIL ? 1 : 0;
-    // The text can quote a server, whose control characters must not reach the terminal.
     out.printf(
         "%-4s  %-17s %s%n",
-        outcome.status(), name, CharMatcher.javaIsoControl().collapseFrom(outcome.text(), ' '));
+        outcome.status(), name, printable(outcome.text()).replace("\n", "\n      "));
     return outcome.status() == Status.OK || outcome.status() == Status.NOTE;
   }
 

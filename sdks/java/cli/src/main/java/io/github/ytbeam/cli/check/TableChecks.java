@@ -36,7 +36,7 @@ record TableChecks(Folder folder) {
     for (int i = 0; i < WRITES; i++) {
       if (!folder.session().ask(client -> takes(client, table, Long.MAX_VALUE))) {
         return Outcome.note(
-            "A proxy goes by a table's old schema for a while. The sink waits for up to a minute before it calls a row bad for that");
+            "A proxy goes by a table's old schema for a while. For a minute after a change of schema, the sink retries the rows that a proxy refuses");
       }
     }
     return Outcome.ok("The proxies took a widened column at once");
