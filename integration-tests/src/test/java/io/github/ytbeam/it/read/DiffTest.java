@@ -120,7 +120,7 @@ public class DiffTest extends SinkTest {
                         .mapToObj(id -> Row.withSchema(SOURCE).addValues(id, "n" + id).build())
                         .toList())
                 .withRowSchema(SOURCE))
-        .apply(WithTimestamps.of(row -> new Instant((long) row.getInt32("id"))))
+        .apply(WithTimestamps.of(row -> Instant.ofEpochMilli(row.getInt32("id"))))
         .apply(Window.into(SlidingWindows.of(Duration.millis(20)).every(Duration.millis(10))));
   }
 

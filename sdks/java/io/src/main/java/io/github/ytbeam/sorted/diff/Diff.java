@@ -90,7 +90,7 @@ public record Diff(String path, ComparedColumns columns, ColumnRoles roles, Sche
                 List.copyOf(requireNonNull(row.<String>getArray("columns")))));
   }
 
-  private abstract static class ComparingFn<InputT, OutputT> extends DoFn<InputT, OutputT> {
+  abstract static class ComparingFn<InputT, OutputT> extends DoFn<InputT, OutputT> {
     final Diff diff;
     transient RowComparer comparer;
 
@@ -106,7 +106,7 @@ public record Diff(String path, ComparedColumns columns, ColumnRoles roles, Sche
 
   // An element that does not fit fails the job. If it went to a handler, its row would count as
   // extra, and a repair would delete it.
-  private static final class KeyElementsFn<T> extends ComparingFn<T, KV<byte[], Row>> {
+  static final class KeyElementsFn<T> extends ComparingFn<T, KV<byte[], Row>> {
     private final SerializableFunction<T, Row> toRow;
 
     KeyElementsFn(Diff diff, SerializableFunction<T, Row> toRow) {
@@ -127,7 +127,7 @@ public record Diff(String path, ComparedColumns columns, ColumnRoles roles, Sche
     }
   }
 
-  private static final class KeyRowsFn extends ComparingFn<Row, KV<byte[], Row>> {
+  static final class KeyRowsFn extends ComparingFn<Row, KV<byte[], Row>> {
     KeyRowsFn(Diff diff) {
       super(diff);
     }
@@ -138,7 +138,7 @@ public record Diff(String path, ComparedColumns columns, ColumnRoles roles, Sche
     }
   }
 
-  private static final class CompareFn extends ComparingFn<KV<byte[], CoGbkResult>, YtDifference> {
+  static final class CompareFn extends ComparingFn<KV<byte[], CoGbkResult>, YtDifference> {
     CompareFn(Diff diff) {
       super(diff);
     }
