@@ -1,6 +1,7 @@
 package io.github.ytbeam.it.tables;
 
 import static io.github.ytbeam.it.harness.Conditions.await;
+import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.everyItem;
@@ -37,7 +38,7 @@ import org.junit.Test;
 
 /** Replicated and chaos tables, across three clusters. */
 public class ReplicatedTest extends SinkTest {
-  private static final String DATA = "//replicas/data";
+  private static final String DATA = rooted("//tmp/replicas/data");
 
   private final YtEmulator east = YtEmulator.start();
   private final YtEmulator west = YtEmulator.start();
@@ -170,7 +171,7 @@ public class ReplicatedTest extends SinkTest {
   @Test
   public void chaosBatchesFollowTheFirstEnabledDataReplicaThroughChanges() throws Exception {
     createChaosTable();
-    addReplica(west, "//replicas/disabled", "id=\"0-0-0-2\";enabled=%false");
+    addReplica(west, rooted("//tmp/replicas/disabled"), "id=\"0-0-0-2\";enabled=%false");
     // As text, 10 comes before 9.
     YtReplica first = addReplica(east, DATA, "id=\"1-0-0-10\"");
     addReplica(west, DATA, "id=\"1-0-0-9\";mode=sync");
@@ -245,7 +246,7 @@ public class ReplicatedTest extends SinkTest {
 
   private void createChaosTable() {
     emulator().createChaosTable(Orders.PATH, Orders.TABLE_SCHEMA);
-    addReplica(west, "//replicas/queue", "id=\"0-0-0-1\";content_type=queue;mode=sync");
+    addReplica(west, rooted("//tmp/replicas/queue"), "id=\"0-0-0-1\";content_type=queue;mode=sync");
   }
 
   private YtReplica addReplica(YtEmulator host, String path, String attributes) {

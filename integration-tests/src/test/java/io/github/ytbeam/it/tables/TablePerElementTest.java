@@ -159,7 +159,7 @@ public class TablePerElementTest extends SinkTest {
   }
 
   private YtSortedTableIO.Write<Long> writeByRemainder(int tables) {
-    return this.<Long>writeTo("//unused")
+    return this.<Long>writeTo(rooted("//tmp/unused"))
         .to(n -> rooted("//tmp/tenants/t") + n % tables)
         .withCreateIfNeeded(COUNTERS);
   }
