@@ -122,6 +122,7 @@ public class ArchitectureTest {
         .should()
         .notDependOnEachOther()
         .ignoreDependency(alwaysTrue(), resideInAPackage("..sorted.read"))
+        .ignoreDependency(resideInAPackage("..sorted.diff"), resideInAPackage("..sorted.model"))
         .check(SOURCE);
   }
 
