@@ -71,7 +71,8 @@ public class StaticRestoresIT extends StaticTest {
   @Test
   public void aWatchedDirectoryIsCopiedOnceThroughCrashes() throws Exception {
     String source = FOLDER + "/source";
-    createItems(source + "/a", 0, 30_000);
+    // Half of this table is more than one piece of a reply, so the stream breaks after some rows.
+    createItems(source + "/a", 0, 80_000);
     FlinkPipelineOptions options = new Checkpoints(folder).options();
     options.setNumberOfExecutionRetries(3);
     options.setExecutionRetryDelay(100L);
@@ -84,21 +85,21 @@ public class StaticRestoresIT extends StaticTest {
                 .withPollPeriod(Duration.millis(100))
                 .withMaxRetryDuration(Duration.ZERO))
         .apply(sequence().withMaxRetryDuration(Duration.ZERO));
-    YtFault.Handle secondPage = emulator().inject(YtFault.breakStream().skip(1).times(1));
+    YtFault.Handle reading = emulator().inject(YtFault.breakStream().times(1));
     YtFault.Handle staging = emulator().inject(YtFault.loseReply().on("write_table").times(1));
     Future<?> job = start();
-    secondPage.awaitHits(1, PATIENCE);
+    reading.awaitHits(1, PATIENCE);
     staging.awaitHits(1, PATIENCE);
     YtFault.Handle commit = emulator().inject(YtFault.loseReply().on(COMMIT).times(1));
-    createItems(source + "/b", 30_000, 31_000);
+    createItems(source + "/b", 80_000, 81_000);
     commit.awaitHits(1, PATIENCE);
-    awaitRows(31_000);
+    awaitRows(81_000);
     int published = tables().size();
     await("another table has appeared", () -> tables().size() > published);
     emulator().inject(YtFault.refuse(1).on("list"));
 
     assertThat(failureOf(job), containsString("Injected fault"));
-    assertEquals(range(0, 31_000), sorted(idsIn(tables())));
+    assertEquals(range(0, 81_000), sorted(idsIn(tables())));
   }
 
   /** Builds a job that takes no checkpoint of its own before its input has ended. */
