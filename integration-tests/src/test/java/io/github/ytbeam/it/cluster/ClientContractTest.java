@@ -214,7 +214,7 @@ public class ClientContractTest {
     transaction.close();
 
     assertThat(cluster.read("id", table), empty());
-    assertEquals(1, countOf("abort_transaction"));
+    cluster.ifEmulated(emulator -> assertEquals(1, countOf("abort_transaction")));
   }
 
   @Test

@@ -12,6 +12,7 @@ import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.protocol.yson.YsonText;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.junit.rules.ExternalResource;
 
@@ -50,6 +51,10 @@ public final class ClusterRule extends ExternalResource {
   /** Skips the test on a real cluster, which cannot be made to fail. */
   public YtEmulator emulator() {
     return cluster.emulator();
+  }
+
+  public void ifEmulated(Consumer<YtEmulator> part) {
+    cluster.ifEmulated(part);
   }
 
   /** Creates and mounts a table, and returns its path. */

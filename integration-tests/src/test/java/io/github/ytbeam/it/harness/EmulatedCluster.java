@@ -8,8 +8,18 @@ import java.util.Map;
 /** An emulator as a test's cluster. */
 record EmulatedCluster(YtEmulator emulator) implements TestCluster {
   @Override
+  public String address() {
+    return emulator.address();
+  }
+
+  @Override
   public YtConnection connection() {
-    return YtConnection.to(emulator.address());
+    return YtConnection.to(address());
+  }
+
+  @Override
+  public Map<String, Object> portableConnection() {
+    return Map.of("proxy", address());
   }
 
   @Override

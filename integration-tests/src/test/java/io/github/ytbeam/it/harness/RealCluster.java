@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.toMap;
 import static org.junit.Assert.assertEquals;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.ytbeam.Clusters;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.client.ProxyAddress;
@@ -22,10 +24,12 @@ import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.protocol.yson.YsonText;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.AssumptionViolatedException;
@@ -36,11 +40,19 @@ final class RealCluster implements TestCluster {
   private static final String ROOT = System.getProperty("yt.root", "");
   static final String FOLDER = ROOT.replaceFirst("/$", "") + "/ytbeam-" + UUID.randomUUID();
 
+  private static final boolean DISCOVERY = !"false".equals(System.getProperty("yt.proxyDiscovery"));
+  private static final Optional<String> HTTP_NETWORK =
+      Optional.ofNullable(System.getProperty("yt.httpNetwork"));
+  private static final Optional<String> RPC_NETWORK =
+      Optional.ofNullable(System.getProperty("yt.rpcNetwork"));
+  private static final boolean UNENCRYPTED_RPC = Boolean.getBoolean("yt.unencryptedRpc");
+
   private static final Duration FOLDER_LIFE = Duration.ofMinutes(30);
 
-  private final RawCommands light = new RawCommands(ProxyAddress.parse(ADDRESS).toString());
+  private final RawCommands light = new RawCommands(address());
   private final RawCommands heavy = dataProxy();
   private final List<Yson> registrations = new ArrayList<>();
+  private final Set<Thread> earlierThreads = Thread.getAllStackTraces().keySet();
 
   RealCluster() {
     send(
@@ -56,19 +68,32 @@ final class RealCluster implements TestCluster {
   }
 
   @Override
+  public String address() {
+    return ProxyAddress.parse(ADDRESS).toString();
+  }
+
+  @Override
   public YtConnection connection() {
-    YtConnection connection =
-        YtConnection.to(ADDRESS)
-            .withProxyDiscovery(!"false".equals(System.getProperty("yt.proxyDiscovery")));
-    connection =
-        Optional.ofNullable(System.getProperty("yt.httpNetwork"))
-            .map(connection::withHttpNetwork)
-            .orElse(connection);
-    connection =
-        Optional.ofNullable(System.getProperty("yt.rpcNetwork"))
-            .map(connection::withRpcNetwork)
-            .orElse(connection);
-    return Boolean.getBoolean("yt.unencryptedRpc") ? connection.withUnencryptedRpc() : connection;
+    YtConnection connection = YtConnection.to(ADDRESS).withProxyDiscovery(DISCOVERY);
+    connection = HTTP_NETWORK.map(connection::withHttpNetwork).orElse(connection);
+    connection = RPC_NETWORK.map(connection::withRpcNetwork).orElse(connection);
+    return UNENCRYPTED_RPC ? connection.withUnencryptedRpc() : connection;
+  }
+
+  @Override
+  public Map<String, Object> portableConnection() {
+    Map<String, Object> options =
+        new HashMap<>(
+            Map.of(
+                "proxy",
+                ADDRESS,
+                "proxy_discovery",
+                DISCOVERY,
+                "unencrypted_rpc",
+                UNENCRYPTED_RPC));
+    HTTP_NETWORK.ifPresent(name -> options.put("http_network", name));
+    RPC_NETWORK.ifPresent(name -> options.put("rpc_network", name));
+    return options;
   }
 
   @Override
@@ -197,9 +222,24 @@ final class RealCluster implements TestCluster {
 
   @Override
   public void close() {
+    outwaitFailedJobs();
     registrations.forEach(pair -> send("unregister_queue_consumer", pair));
     registrations.clear();
     send("remove", at(FOLDER, "recursive=%true;force=%true"));
+  }
+
+  /**
+   * DirectRunner reports a failure while its other bundles still run. They would retry once the
+   * folder is gone, and write into the next test's, which has the same path.
+   */
+  private void outwaitFailedJobs() {
+    long deadline = System.nanoTime() + Conditions.PATIENCE.toNanos();
+    for (Thread thread : Sets.difference(Thread.getAllStackTraces().keySet(), earlierThreads)) {
+      if (thread.getName().equals("direct-runner-worker")) {
+        Uninterruptibles.joinUninterruptibly(
+            thread, Duration.ofNanos(deadline - System.nanoTime()));
+      }
+    }
   }
 
   /** Sends a light command, and waits for any change of tablets that it begins. */

@@ -4,7 +4,9 @@ import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.emulator.YtEmulator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 
 /**
@@ -39,7 +41,13 @@ public interface TestCluster extends AutoCloseable {
     return this instanceof RealCluster;
   }
 
+  /** Returns the address with its scheme, as messages show it. It may not suffice to connect. */
+  String address();
+
   YtConnection connection();
+
+  /** Returns {@link #connection} as the options of a transform in YAML or Python. */
+  Map<String, Object> portableConnection();
 
   /** Skips the test on a real cluster, which can be neither made to fail nor looked into. */
   YtEmulator emulator();
@@ -49,6 +57,11 @@ public interface TestCluster extends AutoCloseable {
     if (!isReal()) {
       part.accept(emulator());
     }
+  }
+
+  /** Returns what a later assertion needs from the emulator, and nothing on a real cluster. */
+  default <T> Optional<T> fromEmulator(Function<YtEmulator, T> look) {
+    return isReal() ? Optional.empty() : Optional.of(look.apply(emulator()));
   }
 
   default void createTable(String path, String schema) {

@@ -25,6 +25,7 @@ import io.github.ytbeam.sorted.model.YtMutation;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.stream.LongStream;
@@ -112,19 +113,21 @@ public class ExactlyOnceTest extends SinkTest {
     numbers(500).apply(counters);
     run();
     cluster.reshardTable(Counters.PATH, 23);
-    int before = emulator().transactions().size();
+    Optional<Integer> before = cluster.fromEmulator(emulator -> emulator.transactions().size());
 
     numbers(500).apply(counters);
     PipelineResult second = run();
 
     Counters.assertExact(cluster, LongStream.range(0, 1000).map(n -> n / 2));
     assertEquals(0, counter(second, "batches_filtered"));
-    assertThat(
-        emulator().transactions().stream()
-            .skip(before)
-            .map(t -> t.tablets(Counters.PATH).size())
-            .toList(),
-        everyItem(lessThanOrEqualTo(1)));
+    before.ifPresent(
+        earlier ->
+            assertThat(
+                emulator().transactions().stream()
+                    .skip(earlier)
+                    .map(t -> t.tablets(Counters.PATH).size())
+                    .toList(),
+                everyItem(lessThanOrEqualTo(1))));
   }
 
   @Test
@@ -239,15 +242,17 @@ public class ExactlyOnceTest extends SinkTest {
 
   @Test
   public void anIdleShardKeepsItsHeadAlive() throws Exception {
-    needsEmulator();
     assumeTrue(mode.isStreaming());
     tap.numbers(pipeline, 1).apply(counters.withLedgerRetention(Duration.standardSeconds(20)));
 
     Future<PipelineResult> job = start();
     tap.allow(1);
     await("the row is stored", () -> Counters.rowsCounted(cluster) == 1);
-    int before = emulator().transactions().size();
-    await("the head is rewritten twice", () -> emulator().transactions().size() >= before + 2);
+    cluster.ifEmulated(
+        emulator -> {
+          int before = emulator.transactions().size();
+          await("the head is rewritten twice", () -> emulator.transactions().size() >= before + 2);
+        });
     tap.open();
     job.get();
 

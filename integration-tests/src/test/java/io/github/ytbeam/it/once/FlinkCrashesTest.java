@@ -70,6 +70,7 @@ public class FlinkCrashesTest extends SinkTest {
 
   @Test
   public void aroundCheckpointsAndCommits() throws Exception {
+    needsEmulator();
     pipeline = Pipeline.create(restarting(Mode.FLINK_STREAMING));
     tap.numbers(pipeline, ROWS).apply(crashingOnceAt(40, 460)).apply(counters);
     Future<?> job = start();
@@ -190,6 +191,7 @@ public class FlinkCrashesTest extends SinkTest {
 
   @Test
   public void atLeastOnceLosesNothingEither() throws Exception {
+    needsEmulator();
     cluster.createTable(Orders.PATH, Orders.TABLE_SCHEMA, 4);
     pipeline = Pipeline.create(restarting(Mode.FLINK_STREAMING));
     Orders.of(tap.numbers(pipeline, ROWS).apply(crashingOnceAt(460, 1900)))

@@ -50,6 +50,7 @@ public class FlinkRestoresTest extends SinkTest {
   /** At the checkpoint, most shards have no state yet. They then commit in the final flush. */
   @Before
   public void crashInTheFinalFlush() throws Exception {
+    needsEmulator();
     cluster.createTable(Counters.PATH, Counters.SCHEMA, 4);
     Path checkpoints = folder.newFolder().toPath();
     FlinkPipelineOptions options =

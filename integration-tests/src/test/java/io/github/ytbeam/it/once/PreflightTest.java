@@ -14,8 +14,8 @@ import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import com.google.common.collect.Lists;
+import com.google.common.net.InetAddresses;
 import io.github.ytbeam.DeliveryGuarantee;
-import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.it.harness.Counters;
 import io.github.ytbeam.it.harness.Logs;
@@ -30,6 +30,8 @@ import io.github.ytbeam.portable.StaticWriteProvider;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.model.YtTableSpec;
 import io.github.ytbeam.statictable.YtStaticTableIO;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.runners.direct.DirectRunner;
@@ -94,11 +96,9 @@ public class PreflightTest extends SinkTest {
   public void onePathOnTwoClustersMayHaveOneRunId() {
     try (YtEmulator east = YtEmulator.start()) {
       PCollection<Long> numbers = numbers(10);
-      for (YtEmulator emulator : List.of(emulator(), east)) {
-        emulator.createTable(Counters.PATH, Counters.SCHEMA);
-        numbers.apply(
-            emulator.address(),
-            Counters.write(YtConnection.to(emulator.address())).withRunId("monday"));
+      for (TestCluster each : List.of(cluster, TestCluster.of(east))) {
+        each.createTable(Counters.PATH, Counters.SCHEMA);
+        numbers.apply(each.address(), Counters.write(each.connection()).withRunId("monday"));
       }
       run();
 
@@ -158,20 +158,17 @@ public class PreflightTest extends SinkTest {
                 Counters.PATH,
                 "delivery_guarantee",
                 "EXACTLY_ONCE",
+                "run_id",
+                "monday",
                 "aggregate_columns",
                 List.of("rows")),
             new StaticWriteProvider(),
-            Map.of("table", rooted("//tmp/static"), "write_mode", "APPEND"));
+            Map.of("table", rooted("//tmp/static"), "write_mode", "APPEND", "run_id", "monday"));
     for (Map.Entry<SchemaTransformProvider, Map<String, Object>> sink : sinks.entrySet()) {
       pipeline = expansionService();
       for (String step : List.of("First", "Second")) {
         PCollectionRowTuple.of("input", deltas())
-            .apply(
-                step,
-                configure(
-                    sink.getKey(),
-                    sink.getValue(),
-                    Map.of("proxy", emulator().address(), "run_id", "monday")));
+            .apply(step, configure(sink.getKey(), sink.getValue(), cluster.portableConnection()));
       }
       pipeline.getOptions().setRunner(DirectRunner.class);
 
@@ -187,23 +184,27 @@ public class PreflightTest extends SinkTest {
   @Test
   public void aReadOfAnotherSdkIsSentOnlyToOptionsThatItHas() throws Exception {
     cluster.execute("create", rooted("{type=table;path=\"//tmp/bare\"}"));
-    for (String proxy : List.of(emulator().address(), "127.0.0.1:1")) {
-      SchemaTransform read =
-          configure(
-              new StaticReadProvider(),
-              Map.of("tables", List.of(rooted("//tmp/bare"))),
-              Map.of("proxy", proxy));
-      Pipeline foreign = expansionService();
+    // The socket holds a port, and does not listen on it.
+    try (Socket deaf = new Socket()) {
+      deaf.bind(new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 0));
+      Map<String, Object> unreachable = Map.of("proxy", "127.0.0.1:" + deaf.getLocalPort());
+      for (Map<String, Object> proxy : List.of(cluster.portableConnection(), unreachable)) {
+        SchemaTransform read =
+            configure(
+                new StaticReadProvider(), Map.of("tables", List.of(rooted("//tmp/bare"))), proxy);
+        Pipeline foreign = expansionService();
 
-      assertThat(
-          assertThrows(
-                  IllegalArgumentException.class,
-                  () -> PCollectionRowTuple.empty(foreign).apply(read))
-              .getMessage(),
-          allOf(
-              anyOf(
-                  containsString("give the table a schema"), containsString("check the address.")),
-              not(containsString("validation"))));
+        assertThat(
+            assertThrows(
+                    IllegalArgumentException.class,
+                    () -> PCollectionRowTuple.empty(foreign).apply(read))
+                .getMessage(),
+            allOf(
+                anyOf(
+                    containsString("give the table a schema"),
+                    containsString("check the address.")),
+                not(containsString("validation"))));
+      }
     }
   }
 
@@ -218,10 +219,10 @@ public class PreflightTest extends SinkTest {
   }
 
   private static SchemaTransform configure(
-      SchemaTransformProvider provider, Map<String, Object> emulator, Map<String, Object> shared) {
+      SchemaTransformProvider provider, Map<String, Object> own, Map<String, Object> shared) {
     return provider.from(
         Row.withSchema(provider.configurationSchema())
-            .withFieldValues(emulator)
+            .withFieldValues(own)
             .withFieldValues(shared)
             .build());
   }

@@ -28,8 +28,9 @@ import org.junit.Test;
 /** Rows of every type that {@code JdbcIO} reads, from an embedded database. */
 public class JdbcTest extends ValuesTest {
   private static final String TEXT =
-      "id=9007199254740993 tiny=-128 small=2 whole=3 single=0.5 wide=0.1 flag=true price=123456789012345678.99 code=NO "
-          + " name=é story=long bits=ab raw=raw picture=png born=1965-03-01 opens=PT9H30M placed=1969-12-31T23:59:59.500Z"
+      "id=9007199254740993 tiny=-128 small=2 whole=3 single=0.5 wide=0.1 flag=true"
+          + " price=123456789012345678.99 code=NO  name=é story=long bits=ab raw=raw picture=png"
+          + " born=1965-03-01 opens=PT9H30M placed=1969-12-31T23:59:59.500Z"
           + " paid=2024-05-17T09:30:00Z token=00112233-4455-6677-8899-aabbccddeeff doc=[1,2] op=d";
 
   private final String url = "jdbc:h2:mem:" + UUID.randomUUID() + ";DATABASE_TO_LOWER=TRUE";
@@ -67,9 +68,10 @@ public class JdbcTest extends ValuesTest {
         this.<Row>writeTo(TABLE).withCreateIfNeeded(YtTableSpec.keyedBy("id")));
 
     assertEquals(
-        "id=int64 tiny=int8 small=int16 whole=int32 single=float wide=double flag=bool price=decimal(20,2) code=utf8"
-            + " name=utf8 story=utf8 bits=string raw=string picture=string born=date32 opens=interval64 placed=timestamp64"
-            + " paid=timestamp64 token=utf8 doc=utf8 op=utf8",
+        "id=int64 tiny=int8 small=int16 whole=int32 single=float wide=double flag=bool"
+            + " price=decimal(20,2) code=utf8 name=utf8 story=utf8 bits=string raw=string"
+            + " picture=string born=date32 opens=interval64 placed=timestamp64 paid=timestamp64"
+            + " token=utf8 doc=utf8 op=utf8",
         typesOf(TABLE));
     assertHoldsTheOrders();
   }
@@ -112,7 +114,8 @@ public class JdbcTest extends ValuesTest {
   public void aTimestampKeepsItsMicrosecondsAsText() {
     store(
         select(
-            "1 AS id, CAST(TIMESTAMP WITH TIME ZONE '2024-05-17 12:30:00.123456+03' AS VARCHAR(40)) AS paid"),
+            "1 AS id, CAST(TIMESTAMP WITH TIME ZONE '2024-05-17 12:30:00.123456+03' AS VARCHAR(40))"
+                + " AS paid"),
         this.<Row>writeTo(TABLE)
             .withCreateIfNeeded(YtTableSpec.keyedBy("id").withColumnType("paid", "timestamp")));
 
@@ -142,18 +145,12 @@ public class JdbcTest extends ValuesTest {
             select(
                 "id, tiny, op, CAST('"
                     + TABLE
-                    + "' AS VARCHAR(20)) AS target FROM orders WHERE op = 'd'"))
+                    + "' AS VARCHAR(999)) AS target FROM orders WHERE op = 'd'"))
         .apply(
             sink.from(
                 Row.withSchema(sink.configurationSchema())
-                    .withFieldValues(
-                        Map.of(
-                            "proxy",
-                            emulator().address(),
-                            "table_field",
-                            "target",
-                            "change_type_field",
-                            "op"))
+                    .withFieldValues(cluster.portableConnection())
+                    .withFieldValues(Map.of("table_field", "target", "change_type_field", "op"))
                     .build()));
     run();
 

@@ -61,11 +61,11 @@ public class ConsumerRestoresTest extends QueueFixture {
     super(Mode.FLINK_STREAMING);
     cluster.createConsumer(Events.CONSUMER, Events.PATH);
     cluster.createTable(TABLE, "[{name=n;type=int64;sort_order=ascending};{name=user;type=utf8}]");
-    add(0, 0, 100, /* secondsAfterT= */ 60);
   }
 
   @Test
   public void aConsumerThatRanAheadOfTheWorkStartsNoNewJob() throws Exception {
+    add(0, 0, 100, /* secondsAfterT= */ 60);
     pipeline = checkpoints.nextJob();
     pipeline.apply("Events", stream).apply("Write", buffering);
     job = start();
@@ -97,6 +97,7 @@ public class ConsumerRestoresTest extends QueueFixture {
 
   @Test
   public void aConsumerThatWaitsForTheWorkStartsTheNextJob() throws Exception {
+    add(0, 0, 100, /* secondsAfterT= */ 60);
     pipeline = Pipeline.create(checkpoints.options());
     // Every row's window is long past. This row is filtered out, and the sink holds the others.
     add(1, -1, 0, /* secondsAfterT= */ 0);
@@ -134,6 +135,7 @@ public class ConsumerRestoresTest extends QueueFixture {
   /** The runner cuts a turn of that length short. */
   @Test
   public void aBacklogIsCopiedOnceAndTheConsumerFollowsAcrossARestore() throws Exception {
+    add(0, 0, 100, /* secondsAfterT= */ 60);
     add(0, 100, 30_000, /* secondsAfterT= */ 61);
     cluster.createQueue(rooted("//tmp/copy"), Events.QUEUE_SCHEMA, 1);
     YtQueueWrite<Row> copy =

@@ -113,7 +113,7 @@ public class FiniteReadTest extends QueueFixture {
 
   @Test
   public void aTimeOlderThanWhatIsLeftActsAsEarliest() {
-    add(0, 0, 10, 0);
+    add(0, 0, 10);
     cluster.trimRows(Events.PATH, 0, 4);
     Events.assertRead(readAll(events.startingAt("1")), 4, 10);
     Events.assertRead(readAll(events), 4, 10);

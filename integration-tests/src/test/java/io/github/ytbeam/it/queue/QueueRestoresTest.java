@@ -46,6 +46,8 @@ public class QueueRestoresTest extends QueueFixture {
 
   @Before
   public void keepCheckpoints() {
+    // Each test stops its job with a fault.
+    needsEmulator();
     checkpoints = new Checkpoints(folder);
   }
 

@@ -145,7 +145,7 @@ public class LookupOptionsTest extends SinkTest {
     Collector<KV<Integer, Row>> found =
         Collector.of(inOneBundle(20).apply(oneByOne.withCache(100, Duration.standardHours(1))));
     assertEquals(16, counter(run(), "cache_hits"));
-    assertEquals(4, lookups());
+    cluster.ifEmulated(emulator -> assertEquals(4, lookups()));
     found
         .values()
         .forEach(
@@ -154,13 +154,16 @@ public class LookupOptionsTest extends SinkTest {
                     pair.getKey() % 4 == 1 || pair.getKey() % 4 == 2, pair.getValue() != null));
 
     inOneBundle(20).apply(oneByOne.withCache(2, Duration.standardHours(1)));
-    run();
-    assertEquals(4 + 20, lookups());
+    assertEquals(0, counter(run(), "cache_hits"));
+    cluster.ifEmulated(emulator -> assertEquals(4 + 20, lookups()));
 
-    emulator().setReadLatency(java.time.Duration.ofMillis(5));
-    inOneBundle(20).apply(oneByOne.withCache(100, Duration.millis(1)));
-    run();
-    assertEquals(4 + 20 + 20, lookups());
+    cluster.ifEmulated(
+        emulator -> {
+          emulator.setReadLatency(java.time.Duration.ofMillis(5));
+          inOneBundle(20).apply(oneByOne.withCache(100, Duration.millis(1)));
+          run();
+          assertEquals(4 + 20 + 20, lookups());
+        });
   }
 
   @Test

@@ -18,6 +18,7 @@ import io.github.ytbeam.sorted.YtSortedRead;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -65,7 +66,8 @@ public class ScanOptionsTest extends SinkTest {
     assertReads(
         orders(BY_ID)
             .withPredicate(
-                "total > {low} and total < {high} or id in {ids} or customer = {name} or customer = '{low}'",
+                "total > {low} and total < {high} or id in {ids} or customer = {name} or customer ="
+                    + " '{low}'",
                 Map.of(
                     "low",
                     0.2499999,
@@ -104,11 +106,15 @@ public class ScanOptionsTest extends SinkTest {
         orders(BY_ID).withTimestamp(Instant.now().minus(Duration.standardMinutes(10))),
         LongStream.empty());
 
-    pipeline.apply(orders(BY_ID).withTimestamp(before));
-    emulator().expireVersions(BY_ID);
-    assertThat(failure(), containsString("within the table's min_data_ttl"));
-    assertRefused(
-        orders(BY_ID).withTimestamp(before), "no longer keeps its rows as of timestamp " + before);
+    cluster.ifEmulated(
+        emulator -> {
+          pipeline.apply(orders(BY_ID).withTimestamp(before));
+          emulator.expireVersions(BY_ID);
+          assertThat(failure(), containsString("within the table's min_data_ttl"));
+          assertRefused(
+              orders(BY_ID).withTimestamp(before),
+              "no longer keeps its rows as of timestamp " + before);
+        });
     assertRefused(
         orders(BY_ID).withTimestamp(Instant.now().plus(Duration.standardHours(1))),
         "in the cluster's future");
@@ -166,11 +172,12 @@ public class ScanOptionsTest extends SinkTest {
       cluster.insertRows(BY_ID, "{id=" + id + ";customer=" + "x".repeat(1 << 20) + "}");
     }
     pipeline.apply(orders(BY_ID).withKeyRange(List.of(), List.of(40)));
-    int before = emulator().requests().size();
+    Optional<Integer> before = cluster.fromEmulator(emulator -> emulator.requests().size());
 
     assertEquals(40, counter(run(), "rows_read"));
     // Each thread that the runner moves the range to begins with a page of 10.
-    assertEquals(Set.of("10", "3"), Set.copyOf(pageLimitsSince(before)));
+    before.ifPresent(
+        earlier -> assertEquals(Set.of("10", "3"), Set.copyOf(pageLimitsSince(earlier))));
   }
 
   @Test

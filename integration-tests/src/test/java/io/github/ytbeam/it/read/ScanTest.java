@@ -93,10 +93,13 @@ public class ScanTest extends SinkTest {
         seen.values().stream().sorted().toList());
     assertEquals(
         LongStream.range(0, ROWS).boxed().toList(), ids.values().stream().sorted().toList());
-    List<String> requests =
-        emulator().requests().stream().map(YtRequestRecord::parameters).toList();
-    assertThat(requests, hasItem(containsString("`total`")));
-    assertThat(requests, not(hasItem(containsString("`customer`"))));
+    cluster.ifEmulated(
+        emulator -> {
+          List<String> requests =
+              emulator.requests().stream().map(YtRequestRecord::parameters).toList();
+          assertThat(requests, hasItem(containsString("`total`")));
+          assertThat(requests, not(hasItem(containsString("`customer`"))));
+        });
   }
 
   private YtSortedRead read() {

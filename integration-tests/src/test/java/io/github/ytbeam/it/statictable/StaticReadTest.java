@@ -18,6 +18,7 @@ import io.github.ytbeam.statictable.YtStaticRead;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.function.BiConsumer;
 import org.apache.beam.sdk.Pipeline;
@@ -63,13 +64,13 @@ public class StaticReadTest extends StaticTest {
     createItems(TABLE, 0, 130_000);
     for (Mode flink : List.of(Mode.FLINK_BATCH, Mode.FLINK_STREAMING)) {
       pipeline = Pipeline.create(flink.options());
-      long requestsBefore = requests("read_table");
+      Optional<Long> requestsBefore = cluster.fromEmulator(emulator -> requests("read_table"));
       Collector<Row> rows = Collector.of(pipeline.apply(read().from(TABLE)));
       run();
 
       assertEquals(range(0, 130_000), idsOf(rows));
-      assertEquals(2, requests("read_table") - requestsBefore);
-      assertEquals(0, emulator().openMasterTransactions());
+      requestsBefore.ifPresent(earlier -> assertEquals(2, requests("read_table") - earlier));
+      cluster.ifEmulated(emulator -> assertEquals(0, emulator.openMasterTransactions()));
     }
   }
 
@@ -177,7 +178,7 @@ public class StaticReadTest extends StaticTest {
                 sorted(
                     Lists.transform(
                         rows.values(), row -> (Long) Iterables.getOnlyElement(row.getValues())))));
-    assertEquals(0, emulator().openMasterTransactions());
+    cluster.ifEmulated(emulator -> assertEquals(0, emulator.openMasterTransactions()));
   }
 
   @Test

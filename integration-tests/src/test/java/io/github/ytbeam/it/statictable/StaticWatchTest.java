@@ -21,6 +21,7 @@ import io.github.ytbeam.statictable.YtStaticRead;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.Future;
 import org.apache.beam.runners.direct.DirectOptions;
 import org.apache.beam.sdk.Pipeline;
@@ -67,13 +68,15 @@ public class StaticWatchTest extends StaticTest {
       awaitIds(rows, 30);
 
       remove(DIRECTORY + "/t5");
-      awaitListings();
+      awaitListingsIn(logs);
       createItems(DIRECTORY + "/t5", 30, 40);
       awaitIds(rows, 40);
-      awaitListings();
+      awaitListingsIn(logs);
 
       assertEquals(range(0, 40), idsOf(rows));
-      await("the snapshots are released", () -> emulator().openMasterTransactions() == 0);
+      cluster.ifEmulated(
+          emulator ->
+              await("the snapshots are released", () -> emulator.openMasterTransactions() == 0));
       assertThat(logs.containing("t queue, which is a dynamic table"), not(empty()));
     }
   }
@@ -207,6 +210,15 @@ public class StaticWatchTest extends StaticTest {
 
   private static void awaitIds(Collector<Row> rows, int count) {
     await(count + " rows have come", () -> rows.values().size() >= count);
+  }
+
+  /** Waits for two listings on any cluster, each shown by the warning about a new dynamic table. */
+  private void awaitListingsIn(Logs logs) {
+    for (int listing = 0; listing < 2; listing++) {
+      String name = "t marker " + UUID.randomUUID();
+      cluster.createQueue(DIRECTORY + "/" + name, COLUMNS, 1);
+      await("the directory is listed again", () -> !logs.containing(name).isEmpty());
+    }
   }
 
   private void awaitListings() {

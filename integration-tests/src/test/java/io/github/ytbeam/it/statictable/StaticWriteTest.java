@@ -410,8 +410,11 @@ public class StaticWriteTest extends StaticTest {
     assertRefused(append().withPeriod(Duration.standardSeconds(1)), "need toDirectory()");
     pipeline = Pipeline.create(Mode.FLINK_STREAMING.options());
     assertRefused(append(), "drop --checkpointingInterval", "Field \"name\"");
-    emulator().inject(YtFault.refuse(901).on("create"));
-    assertRefused(append().to(FOLDER + "/new"), "Access was denied");
+    cluster.ifEmulated(
+        emulator -> {
+          emulator.inject(YtFault.refuse(901).on("create"));
+          assertRefused(append().to(FOLDER + "/new"), "Access was denied");
+        });
     assertEquals(List.of("items", "queue", "sorted"), cluster.list(FOLDER));
   }
 

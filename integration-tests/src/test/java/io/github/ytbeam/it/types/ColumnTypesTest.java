@@ -219,7 +219,7 @@ public class ColumnTypesTest {
             containsString(TestTable.PATH),
             containsString("\"price\""),
             containsString("the type tz_timestamp is not supported")));
-    assertThat(table.cluster().emulator().transactions(), empty());
+    table.cluster().ifEmulated(emulator -> assertThat(emulator.transactions(), empty()));
   }
 
   @Test

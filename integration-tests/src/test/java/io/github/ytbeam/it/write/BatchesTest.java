@@ -35,6 +35,7 @@ import io.github.ytbeam.sorted.model.YtMutation;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -80,8 +81,11 @@ public class BatchesTest extends SinkTest {
     run();
 
     Orders.assertStored(cluster, rows);
-    assertThat(rowsPerTransaction(), everyItem(lessThanOrEqualTo(20_000)));
-    assertThat("Batches are joined", rowsPerTransaction().size(), lessThan(rows / 1000 / 3));
+    cluster.ifEmulated(
+        emulator -> {
+          assertThat(rowsPerTransaction(), everyItem(lessThanOrEqualTo(20_000)));
+          assertThat("Batches are joined", rowsPerTransaction().size(), lessThan(rows / 1000 / 3));
+        });
   }
 
   @Test
@@ -93,8 +97,11 @@ public class BatchesTest extends SinkTest {
     run();
 
     Orders.assertStored(cluster, 12_500);
-    assertThat(rowsPerTransaction(), everyItem(lessThanOrEqualTo(100)));
-    assertThat("Batches are mostly full", rowsPerTransaction().size(), lessThan(125 * 6 / 5));
+    cluster.ifEmulated(
+        emulator -> {
+          assertThat(rowsPerTransaction(), everyItem(lessThanOrEqualTo(100)));
+          assertThat("Batches are mostly full", rowsPerTransaction().size(), lessThan(125 * 6 / 5));
+        });
   }
 
   @Test
@@ -200,9 +207,9 @@ public class BatchesTest extends SinkTest {
 
       Orders.assertStored(cluster, 10_000);
       assertEquals(Collections.nCopies(4, 2500L), List.copyOf(perWindow.values()));
-      assertThat(
-          emulator().transactions().stream().map(each -> each.tablets(Orders.PATH).size()).toList(),
-          everyItem(lessThanOrEqualTo(1)));
+      cluster.ifEmulated(
+          emulator ->
+              assertThat(tabletsPerTransaction(Orders.PATH), everyItem(lessThanOrEqualTo(1))));
       remove(Orders.PATH);
     }
   }
@@ -255,10 +262,14 @@ public class BatchesTest extends SinkTest {
     run();
 
     assertThat(cluster.readTable(Orders.PATH), hasSize(2000));
-    for (YtTransactionRecord transaction : emulator().transactions()) {
-      assertTrue(transaction.toString(), transaction.bytes() <= 1000 || transaction.rows() == 1);
-    }
-    assertThat(rowsPerTransaction(), hasItem(greaterThan(5)));
+    cluster.ifEmulated(
+        emulator -> {
+          for (YtTransactionRecord transaction : emulator.transactions()) {
+            assertTrue(
+                transaction.toString(), transaction.bytes() <= 1000 || transaction.rows() == 1);
+          }
+          assertThat(rowsPerTransaction(), hasItem(greaterThan(5)));
+        });
   }
 
   @Test
@@ -273,8 +284,12 @@ public class BatchesTest extends SinkTest {
     run();
 
     Orders.assertStored(cluster, 20_000, id -> id % 2 == 0);
-    assertThat(rowsPerTransaction(), everyItem(greaterThan(0)));
-    assertEquals(1, emulator().requests().stream().filter(r -> r.command().equals("get")).count());
+    cluster.ifEmulated(
+        emulator -> {
+          assertThat(rowsPerTransaction(), everyItem(greaterThan(0)));
+          assertEquals(
+              1, emulator.requests().stream().filter(r -> r.command().equals("get")).count());
+        });
   }
 
   @Test
@@ -322,7 +337,8 @@ public class BatchesTest extends SinkTest {
   public void routingEvaluatesHashesDivisionAndCasts() {
     createRouted("int64(farm_hash(id, name) % 1000u) / 100", "[[];[2];[5];[5;1000];[9]]");
 
-    assertThat(tabletsPerTransaction(), everyItem(is(1)));
+    assertRoutedRowsAreStored();
+    cluster.ifEmulated(emulator -> assertThat(tabletsPerTransaction(TABLE), everyItem(is(1))));
   }
 
   @Test
@@ -332,14 +348,14 @@ public class BatchesTest extends SinkTest {
     pipeline.getOptions().as(FlinkPipelineOptions.class).setParallelism(1);
 
     try (Logs logs = new Logs("io.github.ytbeam")) {
-      assertThat(tabletsPerTransaction(), hasItem(3));
+      assertRoutedRowsAreStored();
+      cluster.ifEmulated(emulator -> assertThat(tabletsPerTransaction(TABLE), hasItem(3)));
       assertThat(logs.containing("will span tablets"), hasSize(1));
     }
   }
 
   @Test
   public void batchesFollowAReshardAtTheNextRefresh() throws Exception {
-    needsEmulator();
     assertRealignedAfterReshard(
         this.<Row>writeTo(Orders.PATH).withTabletRefreshPeriod(Duration.millis(50)), () -> {});
   }
@@ -369,14 +385,19 @@ public class BatchesTest extends SinkTest {
     afterReshard.run();
     allowed.get().set(2000);
     awaitRows(2000);
-    int before = emulator().transactions().size();
+    Optional<Integer> before = cluster.fromEmulator(emulator -> emulator.transactions().size());
     allowed.get().set(Long.MAX_VALUE);
     job.get();
 
     Orders.assertStored(cluster, 3000);
-    assertThat(
-        emulator().transactions().stream().skip(before).map(t -> t.tablets(Orders.PATH)).toList(),
-        everyItem(hasSize(1)));
+    before.ifPresent(
+        earlier ->
+            assertThat(
+                emulator().transactions().stream()
+                    .skip(earlier)
+                    .map(t -> t.tablets(Orders.PATH))
+                    .toList(),
+                everyItem(hasSize(1))));
   }
 
   private static String oneKeyEach(int tablets) {
@@ -402,7 +423,7 @@ public class BatchesTest extends SinkTest {
     cluster.reshardTable(TABLE, pivots);
   }
 
-  private List<Integer> tabletsPerTransaction() {
+  private void assertRoutedRowsAreStored() {
     numbers(2000)
         .apply(
             this.<Long>writeTo(TABLE)
@@ -410,7 +431,10 @@ public class BatchesTest extends SinkTest {
                     n -> YtMutation.update(Map.of("id", n, "name", "N" + n, "value", n))));
     run();
     assertThat(cluster.readTable(TABLE), hasSize(2000));
-    return emulator().transactions().stream().map(t -> t.tablets(TABLE).size()).toList();
+  }
+
+  private List<Integer> tabletsPerTransaction(String table) {
+    return emulator().transactions().stream().map(t -> t.tablets(table).size()).toList();
   }
 
   private List<Integer> rowsPerTransaction() {

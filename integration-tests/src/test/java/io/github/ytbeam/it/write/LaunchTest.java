@@ -3,7 +3,9 @@ package io.github.ytbeam.it.write;
 import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.empty;
+import static org.junit.Assume.assumeTrue;
 
+import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.YtOptions;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Conditions;
@@ -141,17 +143,23 @@ public class LaunchTest extends SinkTest {
   }
 
   @Test
-  public void theAddressMayComeFromTheOptionsOrByName() {
-    pipeline.getOptions().as(YtOptions.class).setYtProxy(emulator().address());
+  public void theAddressMayComeFromTheOptions() {
+    assumeTrue(
+        "The options hold only an address, and this cluster needs more",
+        connection.equals(YtConnection.to(cluster.address())));
+    pipeline.getOptions().as(YtOptions.class).setYtProxy(cluster.address());
     Orders.of(numbers(5)).apply(YtSortedTableIO.<Row>write().to(Orders.PATH));
     run();
     Orders.assertStored(cluster, 5);
+  }
 
+  @Test
+  public void theAddressMayComeByName() {
     Orders.of(numbers(9))
         .apply(
             orders
                 .to("<cluster=hahn>" + Orders.PATH)
-                .withConnection(connection.withCluster("hahn", emulator().address())));
+                .withConnection(connection.withCluster("hahn", cluster.address())));
     run();
     Orders.assertStored(cluster, 9);
   }

@@ -15,6 +15,7 @@ import static org.hamcrest.Matchers.not;
 
 import com.google.common.collect.Sets;
 import io.github.ytbeam.YtConnection;
+import io.github.ytbeam.client.ProxyAddress;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtFault;
 import io.github.ytbeam.it.harness.Logs;
@@ -72,7 +73,7 @@ public class OperatorTest extends SinkTest {
         shown,
         allOf(
             hasEntry("table", Orders.PATH),
-            hasEntry("address", emulator().address()),
+            hasEntry("address", cluster.address()),
             hasEntry("writeMode", "UPDATE"),
             hasEntry("deliveryGuarantee", "AT_LEAST_ONCE"),
             hasEntry("maxRowsPerBatch", "7")));
@@ -87,7 +88,7 @@ public class OperatorTest extends SinkTest {
         contains(
             allOf(
                 containsString("ytsaurus:"),
-                containsString("127.0.0.1"),
+                containsString(ProxyAddress.parse(cluster.address()).host()),
                 containsString(Orders.PATH))));
   }
 

@@ -74,23 +74,30 @@ public class RpcTest extends SinkTest {
     pipeline.getOptions().as(YtOptions.class).setYtTransport(YtTransport.RPC);
     Orders.of(numbers(10)).apply(writeTo(Orders.PATH));
     run();
-    assertEquals(Set.copyOf(emulator().rpcProxyAddresses()), proxiesThatGotRows());
+    Orders.assertStored(cluster, 10);
+    cluster.ifEmulated(
+        emulator -> assertEquals(Set.copyOf(emulator.rpcProxyAddresses()), proxiesThatGotRows()));
 
     pipeline.getOptions().as(YtOptions.class).setYtTransport(YtTransport.RPC);
-    Orders.of(numbers(10))
+    Orders.of(numbers(20))
         .apply(
             this.<Row>writeTo(Orders.PATH)
                 .withConnection(connection.withTransport(YtTransport.HTTP)));
     run();
-    assertThat(proxiesThatGotRows(), hasItem(emulator().address()));
+    Orders.assertStored(cluster, 20);
+    cluster.ifEmulated(emulator -> assertThat(proxiesThatGotRows(), hasItem(emulator.address())));
   }
 
   @Test
   public void proxiesThatCannotBeUsedAreRefusedAtLaunch() {
     assertRefused(rpc.withProxyRole("absent"), "lists no RPC proxy with the role \"absent\"");
     assertRefused(rpc.withProxyDiscovery(false), "discovery is off");
-    emulator().stopRpcProxy(0);
-    assertRefused(rpc, "Cannot connect to the RPC proxy " + emulator().rpcProxyAddresses().get(0));
+    cluster.ifEmulated(
+        emulator -> {
+          emulator.stopRpcProxy(0);
+          assertRefused(
+              rpc, "Cannot connect to the RPC proxy " + emulator.rpcProxyAddresses().get(0));
+        });
   }
 
   private void assertRefused(YtConnection broken, String cause) {

@@ -56,23 +56,26 @@ public class WriteTest extends SinkTest {
     PipelineResult result = run();
 
     Orders.assertStored(cluster, 2000);
-    List<YtTransactionRecord> transactions = emulator().transactions();
-    for (YtTransactionRecord transaction : transactions) {
-      assertThat(transaction.tablets(Orders.PATH), hasSize(1));
-      assertThat(transaction.rows(), lessThanOrEqualTo(50));
-    }
-    assertThat("Rows travel in batches", transactions.size(), lessThan(400));
     assertEquals(2000, outputs.total(YtCommit::getWritten));
     assertThat(outputs.reasons(), empty());
     assertEquals(2000, counter(result, "rows_written"));
-    assertEquals(transactions.size(), counter(result, "batches_written"));
     assertThat(counter(result, "bytes_written"), greaterThan(2000L * "customer 1".length()));
-    assertThat(
-        metric(
-            result.metrics().allMetrics().getDistributions(),
-            "commit_latency_ms",
-            DistributionResult::getCount),
-        contains((long) transactions.size()));
+    cluster.ifEmulated(
+        emulator -> {
+          List<YtTransactionRecord> transactions = emulator.transactions();
+          for (YtTransactionRecord transaction : transactions) {
+            assertThat(transaction.tablets(Orders.PATH), hasSize(1));
+            assertThat(transaction.rows(), lessThanOrEqualTo(50));
+          }
+          assertThat("Rows travel in batches", transactions.size(), lessThan(400));
+          assertEquals(transactions.size(), counter(result, "batches_written"));
+          assertThat(
+              metric(
+                  result.metrics().allMetrics().getDistributions(),
+                  "commit_latency_ms",
+                  DistributionResult::getCount),
+              contains((long) transactions.size()));
+        });
   }
 
   @Test
@@ -102,7 +105,9 @@ public class WriteTest extends SinkTest {
       assertEquals("new", row.get("customer"));
       assertEquals(id % 3 == 0 ? (Object) (-1.0) : null, row.get("total"));
     }
-    assertEquals(counter(result, "batches_written"), emulator().transactions().size() - 90);
+    cluster.ifEmulated(
+        emulator ->
+            assertEquals(counter(result, "batches_written"), emulator.transactions().size() - 90));
   }
 
   @Test
@@ -153,7 +158,7 @@ public class WriteTest extends SinkTest {
 
     run();
 
-    assertThat(emulator().transactions(), empty());
+    cluster.ifEmulated(emulator -> assertThat(emulator.transactions(), empty()));
     assertThat(outputs.commits().values(), empty());
   }
 
