@@ -50,23 +50,27 @@ public class OnDemandTest extends SinkTest {
 
   @Test
   public void theSchemaIsDerivedAndAttributesArePassedOn() {
+    String bundle = cluster.isReal() ? "default" : "shop";
     Orders.of(numbers(200))
         .apply(
             orders
                 .withCreateIfNeeded(
-                    SPEC.withAttribute("tablet_cell_bundle", "shop")
-                        .withAttribute("max_data_ttl", 1000))
+                    SPEC.withAttribute("tablet_cell_bundle", bundle)
+                        .withAttribute("max_data_ttl", 3_601_000))
                 .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE));
 
     run();
 
     Orders.assertStored(cluster, 200);
     assertThat(attribute(Orders.PATH, "schema"), containsString("farm_hash([id])"));
-    assertThat(attribute(Orders.PATH, "max_data_ttl"), containsString("1000"));
-    assertThat(attribute(Orders.PATH + ".ledger", "tablet_cell_bundle"), containsString("shop"));
-    for (YtTransactionRecord transaction : emulator().transactions()) {
-      assertThat(transaction.tablets(Orders.PATH).size(), lessThanOrEqualTo(1));
-    }
+    assertThat(attribute(Orders.PATH, "max_data_ttl"), containsString("3601000"));
+    assertThat(attribute(Orders.PATH + ".ledger", "tablet_cell_bundle"), containsString(bundle));
+    cluster.ifEmulated(
+        emulator -> {
+          for (YtTransactionRecord transaction : emulator.transactions()) {
+            assertThat(transaction.tablets(Orders.PATH).size(), lessThanOrEqualTo(1));
+          }
+        });
   }
 
   @Test

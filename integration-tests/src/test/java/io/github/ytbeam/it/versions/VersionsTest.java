@@ -22,6 +22,7 @@ import io.github.ytbeam.sorted.model.YtMutation;
 import io.github.ytbeam.sorted.model.YtWriteMode;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
 import org.apache.beam.sdk.Pipeline;
@@ -45,12 +46,13 @@ public class VersionsTest extends VersionsFixture {
   public void aReplayWritesNothingAndCountsAsStale() {
     List<YtMutation> changes = LongStream.range(0, 1000).mapToObj(History::change).toList();
     apply(changes);
-    int transactions = emulator().transactions().size();
+    Optional<Integer> transactions =
+        cluster.fromEmulator(emulator -> emulator.transactions().size());
 
     Outputs replay = add(changes);
     PipelineResult result = run();
 
-    assertEquals(transactions, emulator().transactions().size());
+    transactions.ifPresent(before -> assertEquals((int) before, emulator().transactions().size()));
     assertEquals(0, replay.total(YtCommit::getWritten));
     assertEquals(1000, replay.total(YtCommit::getStale));
     assertEquals(1000, counter(result, "rows_stale"));
