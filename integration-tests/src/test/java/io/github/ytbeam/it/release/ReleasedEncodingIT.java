@@ -142,7 +142,7 @@ public class ReleasedEncodingIT {
         new ColumnRoles(
             ColumnFilter.ALL,
             new AggregateColumns(ImmutableSet.copyOf(deltas)),
-            null,
+            List.of(),
             FieldRules.STRICT);
     RowEncoder encoder = new RowEncoder("//t", TableSchema.parse(YsonParser.parse(schema)), roles);
     BlockBuilder block = new BlockBuilder(TableRef.fromStored(table));

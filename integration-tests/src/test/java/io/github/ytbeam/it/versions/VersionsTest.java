@@ -5,8 +5,11 @@ import static io.github.ytbeam.it.harness.TestCluster.rooted;
 import static io.github.ytbeam.it.versions.History.delete;
 import static io.github.ytbeam.it.versions.History.upsert;
 import static org.hamcrest.MatcherAssert.assertThat;
-import static org.hamcrest.Matchers.containsInAnyOrder;
+import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.everyItem;
+import static org.hamcrest.Matchers.greaterThanOrEqualTo;
+import static org.hamcrest.Matchers.lessThan;
 import static org.hamcrest.Matchers.startsWith;
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
@@ -15,11 +18,11 @@ import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.emulator.YtFault;
-import io.github.ytbeam.it.harness.Orders;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.model.YtCommit;
 import io.github.ytbeam.sorted.model.YtMutation;
-import io.github.ytbeam.sorted.model.YtWriteMode;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +30,11 @@ import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
-import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.metrics.GaugeResult;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.FlatMapElements;
+import org.apache.beam.sdk.values.TypeDescriptor;
 import org.junit.Test;
 
 /** The highest version stands, deleted or not. */
@@ -56,6 +63,44 @@ public class VersionsTest extends VersionsFixture {
     assertEquals(0, replay.total(YtCommit::getWritten));
     assertEquals(1000, replay.total(YtCommit::getStale));
     assertEquals(1000, counter(result, "rows_stale"));
+    assertEquals(1000, counter(result, "rows_stale_against_table"));
+  }
+
+  @Test
+  public void changesThatLoseWithinTheirBatchAreCountedApart() {
+    apply(List.of(upsert(1, 5)));
+    // One element makes one bundle, and so one batch.
+    pipeline
+        .apply(Create.of(0))
+        .apply(
+            FlatMapElements.into(TypeDescriptor.of(YtMutation.class))
+                .via(any -> List.of(upsert(1, 4), upsert(1, 6), upsert(1, 7), upsert(1, 8))))
+        .setCoder(SerializableCoder.of(YtMutation.class))
+        .apply(versioned);
+
+    PipelineResult result = run();
+
+    assertEquals(1, counter(result, "rows_stale_against_table"));
+    assertEquals(2, counter(result, "rows_stale_in_batch"));
+  }
+
+  @Test
+  public void aVersionThatIsATimeGivesTheAgeOfTheNewestChange() {
+    String table = rooted("//home/db/timed");
+    cluster.createTable(
+        table, History.SCHEMA.replace("version;type=int64", "version;type=datetime"));
+    versioned = versioned.to(table);
+    Instant hourAgo = Instant.ofEpochSecond(System.currentTimeMillis() / 1000 - 3600);
+    add(List.of(YtMutation.delete(Map.of("id", 1, "version", hourAgo))));
+
+    List<Long> ages =
+        metric(
+            run().metrics().allMetrics().getGauges(),
+            "newest_change_age_ms",
+            GaugeResult::getValue);
+
+    assertThat(
+        Collections.max(ages), allOf(greaterThanOrEqualTo(3_600_000L), lessThan(4_000_000L)));
   }
 
   @Test
@@ -120,15 +165,16 @@ public class VersionsTest extends VersionsFixture {
   }
 
   @Test
-  public void anUpdateOrAChangeWithoutAVersionIsABadRow() {
+  public void aChangeWithoutAVersionIsABadRow() {
     Outputs outputs =
         apply(
             List.of(
-                YtMutation.update(upsert(1, 1).getFields()), YtMutation.delete(Map.of("id", 1))));
+                YtMutation.update(Map.of("id", 1, "name", "a")),
+                YtMutation.delete(Map.of("id", 1)),
+                YtMutation.truncate(Map.of())));
 
-    assertThat(
-        outputs.reasons(),
-        containsInAnyOrder(containsString("overwrite()"), containsString("needs a version")));
+    assertThat(outputs.reasons(), everyItem(containsString("needs a version")));
+    assertEquals(3, outputs.reasons().size());
   }
 
   /** Users keep this in their tombstone tables. A change here needs a migration. */
@@ -170,14 +216,7 @@ public class VersionsTest extends VersionsFixture {
         versioned.withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE).withLedgerTable(TOMBSTONES),
         "two tables");
     assertRefused(versioned.to(change -> History.PATH), "withTombstoneTable()");
-    assertRefusedAtLaunch(
-        () ->
-            Orders.of(numbers(1))
-                .apply(
-                    this.<Row>writeTo(History.PATH)
-                        .withVersionColumn("version")
-                        .withWriteMode(YtWriteMode.UPDATE)),
-        "needs the write mode OVERWRITE");
+    assertRefused(versioned.withVersionColumns("version", "nope"), "\"nope\" is not in the table");
   }
 
   private void assertHeldUpsertLosesTo(List<YtMutation> newer, Map<Long, String> expected)

@@ -39,9 +39,7 @@ final class LoadCommand {
         flags
             .choice("writeMode", YtWriteMode.class)
             .orElse(version.isPresent() ? YtWriteMode.OVERWRITE : YtWriteMode.UPDATE);
-    checkArgument(
-        version.isEmpty() || mode != YtWriteMode.UPDATE,
-        "A late update would lose columns, so --versionColumn needs --writeMode=OVERWRITE");
+
     Optional<String> deleteFlag = flags.text("deleteFlag");
     checkArgument(
         deleteFlag.isEmpty() || mode != YtWriteMode.DELETE,

@@ -1,5 +1,6 @@
 package io.github.ytbeam.batch;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.HashFunction;
@@ -31,6 +32,13 @@ public record Change(
     String window,
     int bytes)
     implements BlockRow {
+
+  /**
+   * The name under which a change of key holds the old key, as a map. No table's column can have
+   * it.
+   */
+  public static final String OLD_KEY = "$old_key";
+
   @Override
   public boolean has(int position) {
     return true;
@@ -72,8 +80,14 @@ public record Change(
   public List<Yson> identity() {
     List<Yson> key = new ArrayList<>();
     for (int i = 0; i < columns.size() && columns.get(i).isKey(); i++) {
-      key.add(KeyOrder.canonical(values.get(i)));
+      key.add(values.get(i));
     }
+    return identityOf(key);
+  }
+
+  /** Returns the {@link #identity} of a key's values, given without those of computed columns. */
+  public static List<Yson> identityOf(List<Yson> values) {
+    List<Yson> key = new ArrayList<>(Lists.transform(values, KeyOrder::canonical));
     // Drop trailing nulls: a row encoded before a key column was added has null in that column.
     while (!key.isEmpty() && key.get(key.size() - 1).isEntity()) {
       key.remove(key.size() - 1);

@@ -13,26 +13,25 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.beam.sdk.annotations.Internal;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a write's options say of particular columns.
  *
- * @param version the column that orders a key's changes, if there is one
+ * @param version the columns that order a key's changes, which are none in a write without versions
  */
 @Internal
 public record ColumnRoles(
-    ColumnFilter filter, AggregateColumns aggregates, @Nullable String version, FieldRules fields)
+    ColumnFilter filter, AggregateColumns aggregates, List<String> version, FieldRules fields)
     implements Serializable {
   public static final ColumnRoles NONE =
-      new ColumnRoles(ColumnFilter.ALL, AggregateColumns.NONE, null, FieldRules.STRICT);
+      new ColumnRoles(ColumnFilter.ALL, AggregateColumns.NONE, List.of(), FieldRules.STRICT);
 
   private static final ImmutableSet<ValueType> ORDERED =
       ImmutableSet.of(ValueType.INT64, ValueType.UINT64);
 
   /** Returns the roles of a write that only appends. */
   public static ColumnRoles appending(ColumnFilter filter, FieldRules fields) {
-    return new ColumnRoles(filter, AggregateColumns.NONE, null, fields);
+    return new ColumnRoles(filter, AggregateColumns.NONE, List.of(), fields);
   }
 
   /** Returns these roles with each field name in their filters replaced by its column's name. */
@@ -49,9 +48,9 @@ public record ColumnRoles(
   /** Returns each reason why a table's columns cannot play these roles, with its remedy. */
   public List<String> problemsWith(TableSchema table) {
     List<String> problems = new ArrayList<>(aggregates.problemsWith(table));
-    if (version != null) {
-      problemWithVersion(table, version)
-          .ifPresent(why -> problems.add("The version column \"" + version + "\" " + why));
+    for (String name : version) {
+      problemWithVersion(table, name)
+          .ifPresent(why -> problems.add("The version column \"" + name + "\" " + why));
     }
     return problems;
   }

@@ -30,6 +30,9 @@ import org.apache.beam.sdk.util.CoderUtils;
 @Internal
 public final class DeadLetters implements Serializable {
 
+  /** The coder's name in a record that holds a row as text YSON, and no element. */
+  public static final String YSON = "YSON";
+
   private static final int EXCERPT_CHARS = 65_536;
 
   private final RunnerLimits limits;
@@ -58,12 +61,34 @@ public final class DeadLetters implements Serializable {
     return record(record, String.valueOf(reason.getMessage()), reason);
   }
 
+  /** Like the other {@code ofElement}, for an element that has a JSON form of its own. */
+  public <T> BadRecord ofElement(T element, Coder<T> coder, String json, Exception reason) {
+    BadRecord.Record plain =
+        new DeadLetters(RunnerLimits.NONE).ofElement(element, coder, reason).getRecord();
+    return again(
+        BadRecord.Record.builder()
+            .setCoder(plain.getCoder())
+            .setEncodedRecord(plain.getEncodedRecord())
+            .setHumanReadableJsonRecord(json),
+        reason);
+  }
+
+  /** Gives a new reason to what an earlier record held. */
+  public BadRecord again(BadRecord.Record.Builder earlier, Exception reason) {
+    return record(earlier, String.valueOf(reason.getMessage()), reason);
+  }
+
+  /** Describes a change that was refused after batching, with all that a replay needs. */
+  public BadRecord ofChange(Change change, String description, BadRowException reason) {
+    return ofRow(RefusedRow.of(change), description, reason);
+  }
+
   /** Describes a row that the server refused. By now the element itself is gone. */
   public BadRecord ofRow(Yson row, String description, BadRowException reason) {
     return record(
         BadRecord.Record.builder()
-            .setHumanReadableJsonRecord(YsonJson.TEXT.write(row))
-            .setCoder("YSON")
+            .setHumanReadableJsonRecord(YsonJson.TEXT.write(row.withoutAttributes()))
+            .setCoder(YSON)
             .setEncodedRecord(YsonText.write(row).getBytes(US_ASCII)),
         description,
         reason);

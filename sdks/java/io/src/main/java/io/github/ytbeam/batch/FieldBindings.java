@@ -88,7 +88,7 @@ final class FieldBindings {
         !roles.filter().includes(name)
             || (column == null ? rules.ignores(field, table.names()) : column.isComputed());
     int inWrite = skipped ? SKIPPED : column == null ? UNKNOWN : index;
-    boolean identifies = name.equals(roles.version()) || (column != null && column.isKey());
+    boolean identifies = roles.version().contains(name) || (column != null && column.isKey());
     return new Binding(
         field,
         inWrite,

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ObjectArrays;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.launch.RunnerLimits;
 import io.github.ytbeam.protocol.schema.Column;
@@ -16,10 +17,12 @@ import io.github.ytbeam.rows.ColumnConverter;
 import io.github.ytbeam.rows.Filler;
 import io.github.ytbeam.sorted.model.YtMutation;
 import io.github.ytbeam.sorted.model.YtWriteMode;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,7 @@ public final class RowEncoder {
   private final ColumnRoles roles;
   private final RunnerLimits limits;
   private final List<StoredColumn> stored;
+  private final List<StoredColumn> storedWithOldKey;
   private final int[] nameBytes;
   private final Map<Integer, String> doubtsByColumn = new TreeMap<>();
   private final FieldBindings bindings;
@@ -58,6 +62,8 @@ public final class RowEncoder {
         IntStream.range(0, schema.columns().size())
             .mapToObj(i -> roles.aggregates().describe(i, schema.columns().get(i)))
             .toList();
+    this.storedWithOldKey =
+        Stream.concat(stored.stream(), Stream.of(StoredColumn.oldKey(stored.size()))).toList();
     for (Column column : schema.columns()) {
       roles
           .aggregates()
@@ -100,9 +106,49 @@ public final class RowEncoder {
 
   public EncodedRow encode(YtMutation mutation) throws BadRowException {
     YtWriteMode mode = mutation.getMode();
+    @Nullable Yson[] values = convertAll(mutation.getFields(), mode);
+    if (mode == YtWriteMode.UPDATE && filler >= 0) {
+      values[filler] = Yson.entity();
+    }
+    checkComplete(values, mode);
+    checkVersion(values);
+    checkReplacesNoAggregate(values, mode);
+    Map<String, @Nullable Object> oldKey = mutation.getOldKey();
+    if (mode == YtWriteMode.OVERWRITE && !roles.aggregates().names().isEmpty() && oldKey == null) {
+      return pack(YtWriteMode.UPDATE, spellOutOverwrite(values), /* oldKey= */ null);
+    }
+    return pack(mode, values, oldKey == null ? null : convertOldKey(oldKey));
+  }
+
+  /** Returns the values of a truncation's version columns. */
+  public List<Yson> versionOf(YtMutation truncation) throws BadRowException {
+    checkHasVersions("a truncation");
+    @Nullable Yson[] values = convertAll(truncation.getFields(), YtWriteMode.DELETE);
+    checkVersion(values);
+    return roles.version().stream()
+        .map(name -> requireNonNull(values[schema.indexOf(name)]))
+        .toList();
+  }
+
+  private Yson convertOldKey(Map<String, @Nullable Object> oldKey) throws BadRowException {
+    checkHasVersions("a change of key");
+    @Nullable Yson[] values = convertAll(oldKey, YtWriteMode.DELETE);
+    checkComplete(values, YtWriteMode.DELETE);
+    Map<String, Yson> key = new LinkedHashMap<>();
+    for (int i = 0; i < schema.keyColumns().size(); i++) {
+      Yson value = values[i];
+      if (value != null) {
+        key.put(stored.get(i).name(), value);
+      }
+    }
+    return Yson.of(key);
+  }
+
+  private @Nullable Yson[] convertAll(Map<String, @Nullable Object> named, YtWriteMode mode)
+      throws BadRowException {
     @Nullable Yson[] values = new Yson[nameBytes.length];
     long weight = 1;
-    FieldBindings.Bound fields = bindings.bind(mutation.getFields());
+    FieldBindings.Bound fields = bindings.bind(named);
     for (int i = 0; i < fields.bindings().size(); i++) {
       FieldBindings.Binding field = fields.bindings().get(i);
       int index = indexToWrite(field, mode);
@@ -120,20 +166,11 @@ public final class RowEncoder {
         values[index] = value;
       }
     }
-    if (mode == YtWriteMode.UPDATE && filler >= 0) {
-      values[filler] = Yson.entity();
-    }
     if (weight >= RowLimits.ROW_WEIGHT_LIMIT) {
       throw new BadRowException(
           table, "the row weighs " + weight + " bytes, and must stay under 128 MiB", null);
     }
-    checkComplete(values, mode);
-    checkVersion(values, mode);
-    checkReplacesNoAggregate(values, mode);
-    if (mode == YtWriteMode.OVERWRITE && !roles.aggregates().names().isEmpty()) {
-      return pack(YtWriteMode.UPDATE, spellOutOverwrite(values));
-    }
-    return pack(mode, values);
+    return values;
   }
 
   // Turns an overwrite into an update that sets absent columns to null. A real overwrite would
@@ -215,35 +252,42 @@ public final class RowEncoder {
                 why));
   }
 
-  private void checkVersion(@Nullable Yson[] values, YtWriteMode mode) throws BadRowException {
-    String column = roles.version();
-    if (column == null) {
-      return;
-    }
-    if (mode == YtWriteMode.UPDATE) {
-      throw new BadRowException(
-          table,
-          "a late update would lose columns, so with versions use YtMutation.overwrite()",
-          null);
-    }
-    if (requireNonNullElse(values[schema.indexOf(column)], Yson.entity()).isEntity()) {
-      throw BadRowException.inColumn(table, column, "every change needs a version, a delete too");
+  private void checkVersion(@Nullable Yson[] values) throws BadRowException {
+    for (String column : roles.version()) {
+      if (requireNonNullElse(values[schema.indexOf(column)], Yson.entity()).isEntity()) {
+        throw BadRowException.inColumn(table, column, "every change needs a version, a delete too");
+      }
     }
   }
 
-  private EncodedRow pack(YtWriteMode mode, @Nullable Yson[] values) throws BadRowException {
+  private void checkHasVersions(String what) throws BadRowException {
+    if (roles.version().isEmpty()) {
+      throw new BadRowException(
+          table, what + " needs " + OptionName.VERSION_COLUMN.inAnyFrontEnd(), null);
+    }
+  }
+
+  private EncodedRow pack(YtWriteMode mode, @Nullable Yson[] values, @Nullable Yson oldKey)
+      throws BadRowException {
     int bytes = ROW_PUNCTUATION;
     for (int i = 0; i < values.length; i++) {
       Yson value = values[i];
       bytes += value == null ? 0 : nameBytes[i] + CELL_PUNCTUATION + YsonBinary.sizeOf(value);
     }
-    EncodedRow row = new EncodedRow(stored, mode, values, bytes);
+    EncodedRow row =
+        oldKey == null
+            ? new EncodedRow(stored, mode, values, bytes)
+            : new EncodedRow(
+                storedWithOldKey,
+                mode,
+                ObjectArrays.concat(values, oldKey),
+                bytes + YsonBinary.sizeOf(oldKey));
     if (row.bytes() > limits.elementBytes()) {
       throw new BadRowException(
           table,
           String.format(
-              "the row has %d bytes, and a Dataflow stream can carry %d MiB in one; split the row, or"
-                  + " write it from a batch job",
+              "the row has %d bytes, and a Dataflow stream can carry %d MiB in one; split the row,"
+                  + " or write it from a batch job",
               row.bytes(), limits.elementBytes() >> 20),
           null);
     }

@@ -60,7 +60,8 @@ public record SchemaCheck(@Nullable Schema elements, YtWriteMode mode, ColumnRol
           && (!roles.filter().includes(name) || (elements != null && !fields.containsKey(name)))) {
         problems.add(
             String.format(
-                "%sis in %s, but would get no deltas; the elements and any column filter must have it",
+                "%sis in %s, but would get no deltas; the elements and any column filter must have"
+                    + " it",
                 quote("Column", name), OptionName.AGGREGATE_COLUMNS.inAnyFrontEnd()));
       }
     }
@@ -138,7 +139,8 @@ public record SchemaCheck(@Nullable Schema elements, YtWriteMode mode, ColumnRol
       if (isUnknown && roles.filter().names().isEmpty() && mode != YtWriteMode.DELETE) {
         problems.add(
             String.format(
-                "%shas no column; %s, or leave the field out with %s. The columns that no field has are %s",
+                "%shas no column; %s, or leave the field out with %s. The columns that no field has"
+                    + " are %s",
                 quote("Field", field),
                 roles
                     .fields()
@@ -160,7 +162,7 @@ public record SchemaCheck(@Nullable Schema elements, YtWriteMode mode, ColumnRol
   }
 
   private boolean isVersion(Column column) {
-    return column.name().equals(roles.version());
+    return roles.version().contains(column.name());
   }
 
   private static String quote(String what, String name) {

@@ -1,6 +1,7 @@
 package io.github.ytbeam.batch;
 
 import io.github.ytbeam.protocol.schema.ColumnType;
+import io.github.ytbeam.protocol.schema.SimpleType;
 import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -15,5 +16,11 @@ public record StoredColumn(
     int index, String name, ColumnType type, boolean isKey, @Nullable String foldedBy) {
   public boolean holdsDeltas() {
     return foldedBy != null;
+  }
+
+  /** Returns the column that holds a changed key's old value, behind those of a table. */
+  static StoredColumn oldKey(int index) {
+    return new StoredColumn(
+        index, Change.OLD_KEY, SimpleType.YSON, /* isKey= */ false, /* foldedBy= */ null);
   }
 }

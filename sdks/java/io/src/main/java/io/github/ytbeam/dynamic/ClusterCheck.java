@@ -10,8 +10,10 @@ import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.connection.RefCountedCache.Lease;
 import io.github.ytbeam.dynamic.ledger.Ledger;
 import io.github.ytbeam.dynamic.table.DynamicTable;
+import io.github.ytbeam.dynamic.table.TableDefinition;
 import io.github.ytbeam.dynamic.table.TableDescriber;
 import io.github.ytbeam.dynamic.table.TableKind;
+import io.github.ytbeam.dynamic.table.Widening;
 import io.github.ytbeam.dynamic.version.TombstoneLinks;
 import io.github.ytbeam.dynamic.version.VersionSpec;
 import io.github.ytbeam.dynamic.write.TableCheck;
@@ -34,6 +36,7 @@ import io.github.ytbeam.retry.RetryLoop;
 import io.github.ytbeam.retry.RetryPolicy;
 import java.io.IOException;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +66,7 @@ record ClusterCheck(WriteSpec spec, SchemaCheck elements, Findings findings) {
           DynamicTable table = checkTable(client);
           PermissionCheck permissions =
               Preflight.ask(() -> new PermissionCheck(spec.target(), client, table));
-          findings.addAll(Preflight.ask(permissions::ofTable));
+          findings.addAll(Preflight.ask(() -> permissions.ofTable(spec.options().evolvesSchema())));
           if (spec.isExactlyOnce()) {
             findings.addAll(
                 Preflight.ask(() -> permissions.ofSideTable(spec.ledger().table(client))));
@@ -122,11 +125,28 @@ record ClusterCheck(WriteSpec spec, SchemaCheck elements, Findings findings) {
     if (definition == null || !table.awaitsMount()) {
       TableCheck.refusal(spec, table, target.pathOf(TableRef.ONLY)).ifPresent(findings::add);
     }
-    findings.addAll(elements.problemsWith(table.schema()));
+    findings.addAll(elements.problemsWith(evolved(client, table)));
     findings.addAll(TableCheck.obstacles(spec, table));
     TableCheck.missingReplica(spec, table).ifPresent(findings::add);
     spec.launch().setKey(TableKey.of(table.schema()));
     return table;
+  }
+
+  /** Returns the schema that the table will have once the workers have evolved it. */
+  private TableSchema evolved(YtClient client, DynamicTable table)
+      throws IOException, InterruptedException {
+    String definition = spec.target().definition();
+    if (definition == null
+        || !spec.options().evolvesSchema()
+        || table.kind() != DynamicTable.Kind.PLAIN) {
+      return table.schema();
+    }
+    Yson schema =
+        Yson.of(Preflight.ask(() -> client.getAttributes(table.pathById(), List.of("schema"))))
+            .get("schema");
+    return TableSchema.parse(
+        Widening.of(TableSchema.parse(schema), TableDefinition.of(definition).columns())
+            .applyTo(schema));
   }
 
   // Tries a transaction, if the write uses them. Describing a table only tests the configured
@@ -197,8 +217,8 @@ record ClusterCheck(WriteSpec spec, SchemaCheck elements, Findings findings) {
     } catch (RetriesExhaustedException e) {
       findings.add(
           e.getMessage()
-              + ". The token must be able to create, mount and write the ledger; if it is not, name another"
-              + " with "
+              + ". The token must be able to create, mount and write the ledger; if it is not, name"
+              + " another with "
               + OptionName.LEDGER_TABLE);
     }
   }
@@ -227,7 +247,11 @@ record ClusterCheck(WriteSpec spec, SchemaCheck elements, Findings findings) {
     Target target = spec.target();
     TableDescriber describer =
         new TableDescriber(
-            client, target.clusters(), target.kind(), target.pathOf(TableRef.ONLY), definition);
+            client,
+            target.clusters(),
+            target.kind(),
+            target.pathOf(TableRef.ONLY),
+            () -> definition);
     return Preflight.ask(() -> describer.fetch(Freshness.CURRENT));
   }
 

@@ -30,7 +30,7 @@ final class PermissionCheck {
     this.table = table;
   }
 
-  List<String> ofTable() throws YtException, InterruptedException {
+  List<String> ofTable(boolean evolvesSchema) throws YtException, InterruptedException {
     String path = target.onlyPath();
     if (path == null) {
       return List.of();
@@ -43,7 +43,9 @@ final class PermissionCheck {
           "for the new table");
     }
     List<String> problems = permissions.onNode(path, "to write rows", "write");
-    if (target.definition() != null
+    if (evolvesSchema) {
+      problems.addAll(permissions.toMount(path, "to change the table's schema"));
+    } else if (target.definition() != null
         && table.awaitsMount()
         && table.tabletState().equals("unmounted")) {
       problems.addAll(permissions.toMount(path, "to mount the table"));

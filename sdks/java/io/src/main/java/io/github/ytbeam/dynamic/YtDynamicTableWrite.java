@@ -156,6 +156,9 @@ public abstract class YtDynamicTableWrite<
         .add(DisplayData.item("maxBufferingDuration", options.maxBufferingDuration()))
         .add(DisplayData.item("tabletRefreshPeriod", options.tabletRefreshPeriod()))
         .add(DisplayData.item("requireSyncReplica", options.requireSyncReplica()))
+        .addIfNotDefault(DisplayData.item("schemaEvolution", options.evolvesSchema()), false)
+        .addIfNotDefault(
+            DisplayData.item("missingTablesRejected", options.rejectsMissingTables()), false)
         .addIfNotDefault(DisplayData.item("maxRowsPerSecond", options.rateLimits().rows()), 0L)
         .addIfNotDefault(DisplayData.item("maxBytesPerSecond", options.rateLimits().bytes()), 0L);
   }

@@ -23,6 +23,9 @@ public final class MetricCatalog {
   public static final Counter ROWS_REJECTED = counter("rows_rejected");
   public static final Counter ROWS_IGNORED = counter("rows_ignored");
   public static final Counter ROWS_STALE = counter("rows_stale");
+  public static final Counter ROWS_STALE_AGAINST_TABLE = counter("rows_stale_against_table");
+  public static final Counter ROWS_STALE_IN_BATCH = counter("rows_stale_in_batch");
+  public static final Gauge NEWEST_CHANGE_AGE_MS = gauge("newest_change_age_ms");
   public static final Counter ROWS_LOST = counter("rows_lost");
   public static final Counter BATCHES_LOST = counter("batches_lost");
   public static final Counter BATCHES_FILTERED = counter("batches_filtered");

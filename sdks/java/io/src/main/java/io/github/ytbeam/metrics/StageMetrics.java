@@ -31,6 +31,7 @@ public class StageMetrics implements RetryListener {
   private final WaitingTime waiting = new WaitingTime(Ticker.systemTicker());
   private volatile @Nullable Thread bundleThread;
   private @Nullable Long latestErrorNanos;
+  private long newestChangeMillis = Long.MIN_VALUE;
 
   /** Returns metrics bound to the calling thread, for a step that needs them only in one call. */
   public static StageMetrics forThisThread() {
@@ -65,6 +66,9 @@ public class StageMetrics implements RetryListener {
     for (Runnable update = unpublished.poll(); update != null; update = unpublished.poll()) {
       update.run();
     }
+    if (newestChangeMillis != Long.MIN_VALUE) {
+      MetricCatalog.NEWEST_CHANGE_AGE_MS.set(System.currentTimeMillis() - newestChangeMillis);
+    }
     if (latestErrorNanos != null) {
       MetricCatalog.LATEST_ERROR_AGE_MS.set(
           Duration.ofNanos(System.nanoTime() - latestErrorNanos).toMillis());
@@ -81,6 +85,14 @@ public class StageMetrics implements RetryListener {
 
   public final void count(Counter counter, long more) {
     update(() -> counter.inc(more));
+  }
+
+  /**
+   * Notes the time of a committed change. The newest one's age is set at each {@link #publish}, so
+   * that it grows during a stall.
+   */
+  protected final void committedChangeOf(long millis) {
+    update(() -> newestChangeMillis = Math.max(newestChangeMillis, millis));
   }
 
   protected final void failed(YtError error) {

@@ -3,6 +3,7 @@ package io.github.ytbeam.portable;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import io.github.ytbeam.batch.DeadLetters;
 import java.util.function.Function;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CoderException;
@@ -85,7 +86,8 @@ final class ErrorRows extends PTransform<PCollection<BadRecord>, PCollection<Row
         throws CoderException {
       BadRecord.Record record = bad.getRecord();
       String message = bad.getFailure().getDescription();
-      byte[] element = "YSON".equals(record.getCoder()) ? null : record.getEncodedRecord();
+      byte[] element =
+          DeadLetters.YSON.equals(record.getCoder()) ? null : record.getEncodedRecord();
       Row.Builder row = Row.withSchema(schema);
       if (element == null) {
         row.addValue(null).addValue(message + ". The row: " + record.getHumanReadableJsonRecord());

@@ -53,7 +53,8 @@ public final class SortedWriteProvider extends Provider<Write<Row>> {
                       write.to(row -> requireNonNull(BeamValues.textOf(row, field), "it is null"))),
               text(
                   CHANGE_TYPE_FIELD,
-                  "A field that says DELETE or d for a delete, and INSERT, UPDATE, UPSERT, c, u or r for a write. It is not written.",
+                  "A field that says DELETE or d for a delete, and INSERT, UPDATE, UPSERT, c, u or"
+                      + " r for a write. It is not written.",
                   (write, field) ->
                       write.withDeleteIf(row -> isDelete(BeamValues.textOf(row, field)))),
               choice(
@@ -70,6 +71,15 @@ public final class SortedWriteProvider extends Provider<Write<Row>> {
                   "The table to create if it is missing.",
                   TableSpecOptions.SCHEMA,
                   (write, spec) -> write.withCreateIfNeeded(TableSpecOptions.spec(spec))),
+              Option.optIn(
+                  "schema_evolution",
+                  "Adds and widens columns so that the table holds those of create_if_needed.",
+                  Write::withSchemaEvolution),
+              Option.optIn(
+                  "missing_tables_rejected",
+                  "With table_field, makes a row whose table is missing a bad row. By default the"
+                      + " write waits.",
+                  Write::withMissingTablesRejected),
               texts(
                   "aggregate_columns",
                   "Columns whose values are folded into the stored ones. Needs EXACTLY_ONCE.",
@@ -78,14 +88,21 @@ public final class SortedWriteProvider extends Provider<Write<Row>> {
                   "version_column",
                   "A change applies only if this field is above the stored value.",
                   Write::withVersionColumn),
+              texts(
+                  "version_columns",
+                  "A version of several fields, in place of version_column. The first that differs"
+                      + " decides.",
+                  Write::withVersionColumns),
               choice(
                   "ties",
-                  "The rule for two different changes of one key and version. By default the second is a bad row.",
+                  "The rule for two different changes of one key and version. By default the second"
+                      + " is a bad row.",
                   YtTies.class,
                   Write::withTies),
               text(
                   "tombstone_table",
-                  "Where versioned deletes are remembered, by default the table's path plus .tombstones.",
+                  "Where versioned deletes are remembered, by default the table's path plus"
+                      + " .tombstones.",
                   Write::withTombstoneTable),
               duration(
                   "tombstone_retention",
@@ -98,7 +115,8 @@ public final class SortedWriteProvider extends Provider<Write<Row>> {
             "yt_sorted_table_write",
             "SortedWrite",
             "Writes rows to a YTsaurus sorted dynamic table, matching fields to columns by name."
-                + " Outputs a row for each commit, with the counts of rows written, rejected and stale.",
+                + " Outputs a row for each commit, with the counts of rows written, rejected and"
+                + " stale.",
             "commits"),
         YtSortedTableIO.write(),
         OPTIONS,
@@ -115,6 +133,10 @@ public final class SortedWriteProvider extends Provider<Write<Row>> {
 
   Write<Row> write(Row configuration, Schema input, Pipeline pipeline) {
     require(configuration, TABLE, TABLE_FIELD);
+    checkArgument(
+        configuration.getValue("version_column") == null
+            || configuration.getValue("version_columns") == null,
+        "Give either version_column or version_columns");
     List<String> written = new ArrayList<>(input.getFieldNames());
     for (String option : List.of(TABLE_FIELD, CHANGE_TYPE_FIELD)) {
       String field = configuration.getString(option);

@@ -14,7 +14,7 @@ import io.github.ytbeam.dynamic.YtDynamicTableWrite;
 import io.github.ytbeam.dynamic.table.TableKind;
 import io.github.ytbeam.dynamic.write.Counts;
 import io.github.ytbeam.dynamic.write.Target;
-import io.github.ytbeam.dynamic.write.encode.ElementReader;
+import io.github.ytbeam.dynamic.write.encode.FunctionReader;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.rows.BeamValues;
@@ -82,10 +82,11 @@ public final class YtQueueWrite<T>
     return new WritePlan<>(
         planner.spec(target, columns, null),
         planner.settings(),
-        new ElementReader<>(
+        new FunctionReader<>(
             target,
             element -> YtMutation.overwrite(toRow.apply(element)),
-            null,
+            /* toTable= */ null,
+            /* toDefinition= */ null,
             /* onlyAdds= */ true),
         new SchemaCheck(fields, YtWriteMode.OVERWRITE, columns));
   }

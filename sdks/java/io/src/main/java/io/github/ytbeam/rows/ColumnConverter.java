@@ -49,6 +49,8 @@ public final class ColumnConverter {
         return ColumnValues.simple(scalar, value, kind, rules, /* depth= */ 1);
       }
     }
-    return ColumnValues.convert(column.type(), value, rules);
+    return value instanceof DeferredValue deferred
+        ? deferred.toColumn(column.type(), rules)
+        : ColumnValues.convert(column.type(), value, rules);
   }
 }

@@ -11,13 +11,15 @@ import io.github.ytbeam.batch.ColumnRoles;
 import io.github.ytbeam.batch.SchemaCheck;
 import io.github.ytbeam.dynamic.WritePlan;
 import io.github.ytbeam.dynamic.WritePlanner;
+import io.github.ytbeam.dynamic.table.TableDefinition;
 import io.github.ytbeam.dynamic.table.TableKind;
+import io.github.ytbeam.dynamic.version.VersionSource;
 import io.github.ytbeam.dynamic.version.VersionSpec;
 import io.github.ytbeam.dynamic.write.Counts;
 import io.github.ytbeam.dynamic.write.Target;
 import io.github.ytbeam.dynamic.write.WriteOptions;
 import io.github.ytbeam.dynamic.write.WriteSpec;
-import io.github.ytbeam.dynamic.write.encode.ElementReader;
+import io.github.ytbeam.dynamic.write.encode.FunctionReader;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -62,7 +64,7 @@ final class WriteResolver<T> {
         !write.skipNulls || write.effectiveMode() == YtWriteMode.UPDATE,
         "Only an update can leave a column alone, so "
             + OptionName.SKIP_NULLS
-            + " needs the write mode UPDATE, without versions");
+            + " needs the write mode UPDATE");
     VersionSpec versions = versions(target);
     checkArgument(
         options.deliveryGuarantee() == DeliveryGuarantee.EXACTLY_ONCE
@@ -79,8 +81,12 @@ final class WriteResolver<T> {
     return new WritePlan<>(
         spec,
         planner.settings(),
-        new ElementReader<>(
-            target, toMutation(), write.tableFn, /* onlyAdds= */ !aggregates().names().isEmpty()),
+        new FunctionReader<>(
+            target,
+            toMutation(),
+            write.tableFn,
+            toDefinition(target),
+            /* onlyAdds= */ !aggregates().names().isEmpty()),
         new SchemaCheck(elementSchema(), write.effectiveMode(), columns()));
   }
 
@@ -90,6 +96,32 @@ final class WriteResolver<T> {
     return spec == null
         ? null
         : NewSchemas.definitionOf(spec, writtenFields(), rules, this::columnsOf);
+  }
+
+  private @Nullable SerializableFunction<T, TableDefinition> toDefinition(Target target) {
+    SerializableFunction<T, YtTableSpec> toSpec = write.tableSpecFn;
+    String shared = target.definition();
+    checkArgument(
+        !options.rejectsMissingTables()
+            || (write.tableFn != null && toSpec == null && shared == null),
+        "%s is for a write with a table per element that creates none",
+        OptionName.MISSING_TABLES_REJECTED);
+    if (toSpec != null) {
+      checkArgument(
+          write.tableFn != null,
+          "A spec for each element needs a table for each element: give to() a function");
+      return new SpecDefinitions<>(toSpec, writtenFields(), rules);
+    }
+    if (!options.evolvesSchema()) {
+      return null;
+    }
+    checkArgument(
+        shared != null,
+        "%s needs the columns that the table is to have: add %s",
+        OptionName.SCHEMA_EVOLUTION,
+        OptionName.CREATE_IF_NEEDED);
+    TableDefinition definition = TableDefinition.of(requireNonNull(shared));
+    return element -> definition;
   }
 
   private Yson columnsOf(RichPath model) {
@@ -112,7 +144,7 @@ final class WriteResolver<T> {
   }
 
   private ColumnRoles columns() {
-    return new ColumnRoles(filter, aggregates(), write.versionColumn, rules);
+    return new ColumnRoles(filter, aggregates(), write.versionColumns, rules);
   }
 
   // Under exactly-once, the only guarantee that allows deltas, a missing list may be an oversight.
@@ -123,7 +155,7 @@ final class WriteResolver<T> {
       return new AggregateColumns(listed);
     }
     if (options.deliveryGuarantee() != DeliveryGuarantee.EXACTLY_ONCE
-        || write.versionColumn != null
+        || !write.versionColumns.isEmpty()
         || write.effectiveMode() == YtWriteMode.DELETE) {
       return AggregateColumns.NONE;
     }
@@ -174,8 +206,7 @@ final class WriteResolver<T> {
   }
 
   private @Nullable VersionSpec versions(Target target) {
-    String column = write.versionColumn;
-    if (column == null) {
+    if (write.versionColumns.isEmpty()) {
       checkArgument(
           write.tombstoneTable == null && write.tombstoneRetention == null,
           "Only a write with versions has tombstones: add " + OptionName.VERSION_COLUMN);
@@ -184,11 +215,7 @@ final class WriteResolver<T> {
           "Only a write with versions has ties: add " + OptionName.VERSION_COLUMN);
       return null;
     }
-    checkArgument(
-        write.effectiveMode() != YtWriteMode.UPDATE,
-        "A late update would lose columns, so "
-            + OptionName.VERSION_COLUMN
-            + " needs the write mode OVERWRITE");
+
     checkArgument(
         aggregates().names().isEmpty(),
         "A stale delta would be dropped: use either %s or %s",
@@ -199,7 +226,8 @@ final class WriteResolver<T> {
         "Conflicts between versions are checked only on a synchronous replica: drop "
             + OptionName.NO_SYNC_REPLICA);
     return new VersionSpec(
-        column,
+        write.versionColumns,
+        new VersionSource.Trusted(),
         write.ties,
         target.sideTable(write.tombstoneTable, VersionSpec.SUFFIX, OptionName.TOMBSTONE_TABLE),
         write.tombstoneTable != null,

@@ -1,13 +1,16 @@
 package io.github.ytbeam.sorted;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.YtResult;
 import io.github.ytbeam.YtTies;
+import io.github.ytbeam.batch.StoredLetter;
 import io.github.ytbeam.dynamic.WritePlanner;
 import io.github.ytbeam.dynamic.WriteStages;
 import io.github.ytbeam.dynamic.YtDynamicTableWrite;
@@ -17,10 +20,14 @@ import io.github.ytbeam.sorted.model.YtMutation;
 import io.github.ytbeam.sorted.model.YtTableSpec;
 import io.github.ytbeam.sorted.model.YtWriteMode;
 import java.util.Objects;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.transforms.display.DisplayData;
+import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 import org.apache.beam.sdk.util.SerializableUtils;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -207,11 +214,22 @@ public final class YtSortedTableIO {
     return new Write<>();
   }
 
+  /**
+   * Returns a write for an error handler, which needs at least {@link Write#to}. It keeps each bad
+   * record as a row of a table that it creates, for {@link Write#replaying}.
+   */
+  public static Write<BadRecord> writeDeadLetters() {
+    return new Write<BadRecord>()
+        .withMutationFn(StoredLetter::toMutation)
+        .withCreateIfNeeded(YtTableSpec.ofSchema(StoredLetter.SCHEMA));
+  }
+
   /** The transform of {@link #write}. */
   public static final class Write<T> extends YtDynamicTableWrite<T, Write.Result, Write<T>> {
     @Nullable SerializableFunction<T, String> tableFn;
     @Nullable YtTableSpec tableSpec;
-    @Nullable String versionColumn;
+    @Nullable SerializableFunction<T, YtTableSpec> tableSpecFn;
+    ImmutableList<String> versionColumns = ImmutableList.of();
     @Nullable YtTies ties;
     @Nullable RichPath tombstoneTable;
     @Nullable Duration tombstoneRetention;
@@ -241,16 +259,63 @@ public final class YtSortedTableIO {
 
     /** Creates and mounts a table that is missing. One that exists is left as it is. */
     public Write<T> withCreateIfNeeded(YtTableSpec table) {
-      return with(copy -> copy.tableSpec = requireNonNull(table, "table"));
+      return with(
+          copy -> {
+            copy.tableSpec = requireNonNull(table, "table");
+            copy.tableSpecFn = null;
+          });
     }
 
     /**
-     * Applies a write or a delete only if its value of this column is above the stored one, so that
-     * changes may come in any order, and again. Writes are overwrites. Of two different changes
-     * with one key and version, the second is a bad row unless {@link #withTies} gives a rule.
+     * Like {@link #withCreateIfNeeded(YtTableSpec)}, with a spec for each element's table under
+     * {@link #to(SerializableFunction)}. The function is called for every element, and cannot use
+     * {@link YtTableSpec#like}. An element whose spec has another key than its table is a bad row.
+     */
+    public Write<T> withCreateIfNeeded(SerializableFunction<T, YtTableSpec> tableSpecFn) {
+      SerializableUtils.ensureSerializable(requireNonNull(tableSpecFn, "tableSpecFn"));
+      return with(
+          copy -> {
+            copy.tableSpec = null;
+            copy.tableSpecFn = tableSpecFn;
+          });
+    }
+
+    /**
+     * Alters a table so that it holds the columns of {@code withCreateIfNeeded}: adds those that it
+     * lacks, widens numbers and text, and makes a column optional if the spec's is. The table is
+     * unmounted for a moment. A value that needs any other change is a bad row, whose message names
+     * the change.
+     */
+    public Write<T> withSchemaEvolution() {
+      return WritePlanner.withOption(this, next -> next.evolvesSchema(true));
+    }
+
+    /**
+     * Makes an element whose table is missing a bad row. By default the write waits for the table.
+     */
+    public Write<T> withMissingTablesRejected() {
+      return WritePlanner.withOption(this, next -> next.rejectsMissingTables(true));
+    }
+
+    /**
+     * Orders each key's changes by this column, so that they may come in any order, and again. Each
+     * column ends with the value of the newest change that has it, and nothing from before a delete
+     * comes back. Of two different changes with one key and version, the second is a bad row unless
+     * {@link #withTies} gives a rule.
      */
     public Write<T> withVersionColumn(String column) {
-      return with(copy -> copy.versionColumn = requireNonNull(column, "column"));
+      return withVersionColumns(requireNonNull(column, "column"));
+    }
+
+    /**
+     * Like {@link #withVersionColumn}, for a version of several columns. The first that differs
+     * decides.
+     */
+    public Write<T> withVersionColumns(String... columns) {
+      checkArgument(
+          columns.length > 0 && ImmutableSet.copyOf(columns).size() == columns.length,
+          "A version needs at least one column, and none twice");
+      return with(copy -> copy.versionColumns = ImmutableList.copyOf(columns));
     }
 
     /** Sets the rule for two different changes of one key that have the same version. */
@@ -319,6 +384,31 @@ public final class YtSortedTableIO {
       return with(copy -> copy.aggregateColumns = ImmutableSet.copyOf(columns));
     }
 
+    /**
+     * Returns a transform that writes this write's dead letters again, from the rows of a table
+     * that {@link YtSortedTableIO#writeDeadLetters} has filled.
+     *
+     * @param elementCoder the coder that the write's input had
+     */
+    public PTransform<PCollection<Row>, Result> replaying(Coder<T> elementCoder) {
+      return PTransform.compose(
+          "Replay",
+          (PCollection<Row> letters) -> {
+            // The write's options are resolved as for its own input, which is never read.
+            PCollection<T> original =
+                PCollection.createPrimitiveOutputInternal(
+                    letters.getPipeline(),
+                    letters.getWindowingStrategy(),
+                    letters.isBounded(),
+                    elementCoder);
+            return new Result(
+                WriteStages.apply(
+                    letters,
+                    new WriteResolver<>(this, original).plan().replaying(elementCoder, letters),
+                    new WriteResolver.ToCommit()));
+          });
+    }
+
     @Override
     public Result expand(PCollection<T> input) {
       return new Result(
@@ -341,8 +431,9 @@ public final class YtSortedTableIO {
           .addIfNotNull(DisplayData.item("tableFn", tableFn == null ? null : tableFn.getClass()))
           .addIfNotDefault(DisplayData.item("skipNulls", skipNulls), false)
           .addIfNotDefault(DisplayData.item("deleteIf", deleteIf != null), false)
-          .addIfNotDefault(DisplayData.item("createIfNeeded", tableSpec != null), false)
-          .addIfNotNull(DisplayData.item("versionColumn", versionColumn))
+          .addIfNotDefault(
+              DisplayData.item("createIfNeeded", tableSpec != null || tableSpecFn != null), false)
+          .addIfNotDefault(DisplayData.item("versionColumn", String.join(", ", versionColumns)), "")
           .addIfNotNull(DisplayData.item("tombstoneTable", Objects.toString(tombstoneTable, null)))
           .addIfNotNull(DisplayData.item("ties", Objects.toString(ties, null)))
           .addIfNotNull(DisplayData.item("tombstoneRetention", tombstoneRetention));
@@ -350,7 +441,7 @@ public final class YtSortedTableIO {
 
     YtWriteMode effectiveMode() {
       return requireNonNullElse(
-          writeMode, versionColumn == null ? YtWriteMode.UPDATE : YtWriteMode.OVERWRITE);
+          writeMode, versionColumns.isEmpty() ? YtWriteMode.UPDATE : YtWriteMode.OVERWRITE);
     }
 
     /** What a write gives back. */

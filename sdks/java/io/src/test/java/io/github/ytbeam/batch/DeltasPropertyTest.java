@@ -184,7 +184,7 @@ public class DeltasPropertyTest {
             new ColumnRoles(
                 ColumnFilter.ALL,
                 new AggregateColumns(ImmutableSet.copyOf(folded)),
-                null,
+                List.of(),
                 FieldRules.STRICT));
     BlockBuilder block = new BlockBuilder(new TableRef("//t"));
     for (YtMutation mutation : mutations) {

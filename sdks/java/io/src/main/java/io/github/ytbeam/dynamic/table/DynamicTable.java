@@ -24,6 +24,8 @@ import org.apache.beam.sdk.annotations.Internal;
  * @param pivots the keys at which a sorted table's tablets begin
  * @param hasIndexes whether the table has a secondary index
  * @param awaitsMount whether the sink created the table, and nobody has been seen to mount it yet
+ * @param isBeingAltered whether a {@link SchemaEvolution} is unfinished
+ * @param defaults what columns get in rows whose overwrites lack them, as of the table's creation
  * @param tabletState such as {@code mounted}, {@code unmounted}, {@code frozen} or {@code mixed}
  */
 @Internal
@@ -37,7 +39,9 @@ public record DynamicTable(
     Kind kind,
     List<Replica> replicas,
     boolean hasIndexes,
-    boolean awaitsMount) {
+    boolean awaitsMount,
+    boolean isBeingAltered,
+    Map<String, Yson> defaults) {
   /** How a table takes part in replication. */
   public enum Kind {
     PLAIN,
@@ -68,7 +72,9 @@ public record DynamicTable(
           "upstream_replica_id",
           "replication_card_id",
           SECONDARY_INDICES,
-          AWAITS_MOUNT);
+          AWAITS_MOUNT,
+          SchemaEvolution.ATTRIBUTE,
+          TableDefinition.DEFAULTS);
 
   /**
    * Asks the master to describe a sorted table, since a proxy's own tablet map can lag.
@@ -120,7 +126,9 @@ public record DynamicTable(
         kind,
         replicas,
         hasIndexes,
-        awaitsMount);
+        awaitsMount,
+        isBeingAltered,
+        defaults);
   }
 
   /** Returns whether the table keeps its rows in replicas, and passes queries on to them. */
@@ -184,7 +192,9 @@ public record DynamicTable(
         kindOf(typeOf(attributes), attributes),
         Replica.parseAll(attributes.getOrDefault("replicas", Yson.of(Map.of()))),
         attributes.asMap().containsKey(SECONDARY_INDICES),
-        attributes.getOrDefault(AWAITS_MOUNT, Yson.of(false)).asBoolean());
+        attributes.getOrDefault(AWAITS_MOUNT, Yson.of(false)).asBoolean(),
+        attributes.asMap().containsKey(SchemaEvolution.ATTRIBUTE),
+        TableDefinition.defaultsIn(attributes.asMap()));
   }
 
   private static Kind kindOf(String type, Yson attributes) {

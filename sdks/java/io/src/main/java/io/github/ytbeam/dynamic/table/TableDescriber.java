@@ -10,12 +10,16 @@ import io.github.ytbeam.protocol.key.Pivots;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonParser;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Describes a table for a writer. Creates it on demand, and finds a chaos table's tablets. */
+/**
+ * Describes a table for a writer. Creates it on demand, finishes a change of its schema, and finds
+ * a chaos table's tablets.
+ */
 @Internal
 public final class TableDescriber implements TableCache.Source {
   private static final Logger LOG = LoggerFactory.getLogger(TableDescriber.class);
@@ -24,20 +28,21 @@ public final class TableDescriber implements TableCache.Source {
   private final Clusters clusters;
   private final TableKind kind;
   private final String path;
-  private final @Nullable String definition;
+  private final Supplier<@Nullable String> definition;
   private Pivots replicaPivots = Pivots.ONE_TABLET;
 
   /**
    * Makes a describer, which only one thread may use at a time.
    *
-   * @param definition the attributes, as text YSON, with which to create the table if it is missing
+   * @param definition gives the attributes, as text YSON, with which to create the table if it is
+   *     missing
    */
   public TableDescriber(
       YtClient client,
       Clusters clusters,
       TableKind kind,
       String path,
-      @Nullable String definition) {
+      Supplier<@Nullable String> definition) {
     this.client = client;
     this.clusters = clusters;
     this.kind = kind;
@@ -48,10 +53,18 @@ public final class TableDescriber implements TableCache.Source {
   @Override
   public DynamicTable fetch(Freshness freshness) throws YtException, InterruptedException {
     // A cached answer is no ground for creating or mounting anything.
+    boolean isCurrent = freshness.equals(Freshness.CURRENT);
+    String attributes = definition.get();
     DynamicTable table =
-        definition == null || !freshness.equals(Freshness.CURRENT)
+        attributes == null || !isCurrent
             ? kind.fetch(client, path, freshness)
-            : fetchOrCreate(definition);
+            : fetchOrCreate(attributes);
+    if (table.isBeingAltered() && !isCurrent) {
+      return fetch(Freshness.CURRENT);
+    }
+    if (table.isBeingAltered() && SchemaEvolution.advance(client, table)) {
+      table = kind.fetch(client, path, freshness);
+    }
     return table.kind() == DynamicTable.Kind.CHAOS && kind instanceof TableKind.Sorted
         ? table.withPivots(pivotsOfReplica(table, freshness))
         : table;
@@ -97,7 +110,8 @@ public final class TableDescriber implements TableCache.Source {
       replicaPivots = DynamicTable.fetch(remote.get(), replica.path(), freshness).pivots();
     } catch (IllegalArgumentException e) {
       LOG.warn(
-          "Batches for {} will follow its tablets once the connection has withCluster(\"{}\", address)",
+          "Batches for {} will follow its tablets once the connection has withCluster(\"{}\","
+              + " address)",
           path,
           replica.cluster());
     } catch (YtException e) {

@@ -2,12 +2,9 @@ package io.github.ytbeam.dynamic.version;
 
 import io.github.ytbeam.YtTies;
 import io.github.ytbeam.batch.ColumnFilter;
+import io.github.ytbeam.protocol.schema.ColumnType;
 import io.github.ytbeam.protocol.schema.TableSchema;
-import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.rows.EntryOrder;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,31 +14,25 @@ import org.jspecify.annotations.Nullable;
  * @param written the columns that the write may set, which are the only ones compared
  */
 record TieBreaker(@Nullable YtTies rule, TableSchema schema, ColumnFilter written) {
-  /** Thrown when two different changes have the same version, and there is no rule. */
-  static final class UndecidedException extends Exception {}
 
-  /** Returns whether a change replaces one of the same version. An empty row means a delete. */
-  boolean replaces(Optional<Map<String, Yson>> incoming, Optional<Map<String, Yson>> held)
-      throws UndecidedException {
-    if (incoming.map(this::comparable).equals(held.map(this::comparable))) {
+  /** Returns whether two edits leave different things in a column. */
+  boolean differIn(String column, Edit incoming, Edit held) {
+    int index = schema.indexOf(column);
+    if (index < 0 || !written.includes(column) || incoming.defaulted().contains(column)) {
       return false;
     }
-    if (rule == null) {
-      throw new UndecidedException();
-    }
-    return switch (rule) {
-      case DELETE_WINS -> incoming.isEmpty();
-      case WRITE_WINS -> held.isEmpty();
-      case INCOMING_WINS -> true;
-    };
+    ColumnType type = schema.columns().get(index).type();
+    return !EntryOrder.sorted(incoming.valueOf(column), type)
+        .equals(EntryOrder.sorted(held.valueOf(column), type));
   }
 
-  private List<Yson> comparable(Map<String, Yson> row) {
-    return schema.columns().stream()
-        .filter(column -> !column.isKey() && written.includes(column.name()))
-        .map(
-            column ->
-                EntryOrder.sorted(row.getOrDefault(column.name(), Yson.entity()), column.type()))
-        .toList();
+  /** Returns whether an edit replaces a different one of the same version. */
+  boolean replaces(Edit incoming, Edit held) {
+    return rule != null
+        && switch (rule) {
+          case DELETE_WINS -> incoming.isDelete();
+          case WRITE_WINS -> held.isDelete();
+          case INCOMING_WINS -> true;
+        };
   }
 }

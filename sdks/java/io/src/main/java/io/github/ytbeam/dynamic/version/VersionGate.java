@@ -1,230 +1,266 @@
 package io.github.ytbeam.dynamic.version;
 
-import com.google.common.collect.ContiguousSet;
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.batch.ColumnRoles;
 import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.TabletTransaction;
-import io.github.ytbeam.dynamic.table.DynamicTable;
+import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtError;
-import io.github.ytbeam.protocol.error.YtException;
-import io.github.ytbeam.protocol.key.KeyOrder;
+import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
-import io.github.ytbeam.sorted.model.YtWriteMode;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.annotations.Internal;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Decides, inside a transaction, which changes are newer than what is stored.
+ * Works out, inside a transaction, what a batch's changes leave of the rows that are stored.
  *
- * <p>Reading takes no lock, so every change that wins writes its key in the user's table, even a
- * delete of an absent row. Of two transactions that read the same snapshot of a key, one then
- * conflicts and reads again.
+ * <p>Reading takes no lock, so every change that has an effect writes its key in the user's table,
+ * even a delete of an absent row. Of two transactions that read the same snapshot of a key, one
+ * then conflicts and reads again.
+ *
+ * <p>A change of the table's rules conflicts with nothing. Its sweep finds the rows that were
+ * committed before it, and a transaction that commits later notices it by {@link #isOvertaken}.
+ *
+ * @param isExactlyOnce whether the ledger keeps a batch from being applied again, so that the write
+ *     cannot follow rules
  */
 @Internal
-public record VersionGate(VersionSpec spec, ColumnRoles roles) {
-  /**
-   * Which changes of a batch are to be written.
-   *
-   * @param winners at most one change for each key
-   * @param tombstones the request that records the winning deletes, if there are any
-   * @param stale the indexes of all the other changes
-   * @param refusal why the batch cannot be judged as a whole, in which case the rest is empty
-   */
-  public record Decision(
-      List<Change> winners,
-      List<Modification> tombstones,
-      Set<Integer> stale,
-      Optional<YtError> refusal) {}
+public record VersionGate(VersionSpec spec, ColumnRoles roles, boolean isExactlyOnce) {
 
-  /**
-   * One key's changes of the highest version in the batch, and what is stored for that key.
-   *
-   * @param changes the indexes of those changes, in order
-   * @param row the stored row, of which only the version is read unless it ties with the changes
-   * @param deleted the version in the key's tombstone, or YSON's null
-   */
-  private record Contest(List<Integer> changes, Optional<Yson> row, Yson deleted) {}
+  /** What is to become of a batch. */
+  public static final class Decision {
+    private final TableRules rules;
+    private final Set<Integer> stale = new HashSet<>();
+    private List<Modification> requests = List.of();
+    private Optional<YtError> refusal = Optional.empty();
+    private int staleAgainstTable;
 
-  /** Refuses the changes if one of them was encoded before the job had this version column. */
+    private Decision(TableRules rules) {
+      this.rules = rules;
+    }
+
+    public List<Modification> requests() {
+      return requests;
+    }
+
+    /** Returns the indexes of the changes that leave nothing. */
+    public Set<Integer> stale() {
+      return stale;
+    }
+
+    /** Returns how many of those lose to what was stored, and not to a change of their batch. */
+    public int staleAgainstTable() {
+      return staleAgainstTable;
+    }
+
+    /** Returns why the batch cannot be applied as a whole, in which case the rest is empty. */
+    public Optional<YtError> refusal() {
+      return refusal;
+    }
+  }
+
+  /** A change with its keys, of which the old one is null unless it differs. */
+  private record Step(Edit edit, List<Yson> identity, @Nullable List<Yson> oldIdentity) {}
+
+  /** Refuses the changes if one of them was encoded before the job had these version columns. */
   public Optional<YtError> refusalOf(List<Change> changes) {
     return changes.stream()
-        .filter(change -> change.mode() == YtWriteMode.UPDATE || versionOf(change).isEntity())
+        .filter(change -> spec.columns().stream().anyMatch(name -> change.valueOf(name).isEntity()))
         .findAny()
-        .map(
-            any ->
-                YtError.of(
-                    ErrorCode.SCHEMA_VIOLATION, "It was encoded before the write had versions"));
+        .map(any -> refusal("It was encoded before the write had versions"));
   }
 
-  /** Compares changes to one table with its stored rows and tombstones, and picks the winners. */
-  public Decision decide(
+  /** Compares changes to one table with its stored rows, tombstones and rules. */
+  public Decision decide(TabletTransaction transaction, VersionedTable table, List<Change> changes)
+      throws IOException, InterruptedException {
+    Map<List<Yson>, Yson> keys = keysOf(table, changes);
+    List<Optional<Yson>> entries =
+        table
+            .tombstones()
+            .read(
+                transaction,
+                Stream.concat(
+                        keys.keySet().stream().map(table.tombstones()::keyOf),
+                        Stream.of(table.tombstones().keyOfRules()))
+                    .toList());
+    TableRules rules = usable(table.rulesIn(Iterables.getLast(entries)));
+    Map<List<Yson>, KeyHistory> histories = new LinkedHashMap<>();
+    Iterator<KeyHistory> found =
+        table.read(transaction, List.copyOf(keys.values()), spec.columns(), entries).iterator();
+    keys.keySet().forEach(identity -> histories.put(identity, found.next()));
+    List<Step> steps = stepsOf(table, changes, rules);
+    readWhatElseIsNeeded(transaction, table, steps, rules, histories);
+
+    Decision decision = new Decision(rules);
+    try {
+      apply(table, steps, rules, histories);
+    } catch (Histories.RefusedException e) {
+      decision.refusal = Optional.of(refusal(String.valueOf(e.getMessage())));
+      return decision;
+    }
+    VersionedWrites writes = new VersionedWrites(table);
+    BitSet effective = new BitSet();
+    for (KeyHistory history : histories.values()) {
+      history.writeTo(writes);
+      history.forEachSource(effective::set);
+    }
+    decision.requests = writes.requests();
+    for (Step step : steps) {
+      if (!effective.get(step.edit().source())) {
+        decision.stale.add(step.edit().source());
+        Version version = step.edit().version();
+        boolean wasNews =
+            requireNonNull(histories.get(step.identity())).storedVersion().isBelow(version)
+                && !version.isBelow(rules.truncatedBelow());
+        decision.staleAgainstTable += wasNews ? 0 : 1;
+      }
+    }
+    return decision;
+  }
+
+  /**
+   * Returns whether the rules have changed since a decision, whose batch must then be applied
+   * again.
+   */
+  public boolean isOvertaken(YtClient client, VersionedTable table, Decision committed)
+      throws IOException, InterruptedException {
+    return !committed.requests.isEmpty()
+        && !usable(table.rulesIn(table.tombstones().readRules(client))).actsLike(committed.rules);
+  }
+
+  private TableRules usable(TableRules rules) throws IOException {
+    if (isExactlyOnce && !rules.actsLike(TableRules.NONE)) {
+      throw new IOException(
+          "The table has had a truncation, or a new column with a default, which an EXACTLY_ONCE"
+              + " write cannot follow. Use AT_LEAST_ONCE, which with versions leaves the same"
+              + " rows");
+    }
+    return rules;
+  }
+
+  private static Map<List<Yson>, Yson> keysOf(VersionedTable table, List<Change> changes) {
+    Map<List<Yson>, Yson> keys = new LinkedHashMap<>();
+    for (Change change : changes) {
+      keys.computeIfAbsent(change.identity(), any -> change.key());
+      Yson oldKey = change.valueOf(Change.OLD_KEY);
+      if (!oldKey.isEntity()) {
+        keys.putIfAbsent(table.identityOf(oldKey), oldKey);
+      }
+    }
+    return keys;
+  }
+
+  /** Returns the changes oldest first, so that a row moves before its old key is used again. */
+  private List<Step> stepsOf(VersionedTable table, List<Change> changes, TableRules rules) {
+    Map<String, Yson> defaults = new HashMap<>(table.described().defaults());
+    defaults.putAll(rules.defaults());
+    List<Step> steps = new ArrayList<>(changes.size());
+    for (Change change : changes) {
+      List<Yson> identity = change.identity();
+      Yson oldKey = change.valueOf(Change.OLD_KEY);
+      List<Yson> old = oldKey.isEntity() ? identity : table.identityOf(oldKey);
+      steps.add(
+          new Step(
+              Edit.of(steps.size(), spec.versionOf(change::valueOf), change, defaults),
+              identity,
+              old.equals(identity) ? null : old));
+    }
+    steps.sort(comparing(step -> step.edit().version()));
+    return steps;
+  }
+
+  /**
+   * Reads the keys that rows have moved to, and the values of the rows whose versions do not say
+   * enough.
+   */
+  private void readWhatElseIsNeeded(
       TabletTransaction transaction,
-      DynamicTable table,
-      Tombstones tombstones,
-      List<Change> changes)
-      throws YtException, InterruptedException {
-    TieBreaker ties =
-        new TieBreaker(spec.ties(), table.schema(), roles.inColumnsOf(table.schema()).filter());
-    Set<Integer> stale = new HashSet<>(ContiguousSet.closedOpen(0, changes.size()));
-    List<Change> winners = new ArrayList<>();
-    List<Yson> graves = new ArrayList<>();
-    for (Contest contest : contests(transaction, table, tombstones, changes)) {
-      OptionalInt winner;
-      try {
-        winner = winnerOf(contest, changes, ties);
-      } catch (TieBreaker.UndecidedException e) {
-        return new Decision(List.of(), List.of(), Set.of(), Optional.of(tie()));
+      VersionedTable table,
+      List<Step> steps,
+      TableRules rules,
+      Map<List<Yson>, KeyHistory> histories)
+      throws IOException, InterruptedException {
+    Set<List<Yson>> needingValues = new LinkedHashSet<>();
+    for (Step step : steps) {
+      if (step.oldIdentity() != null) {
+        needingValues.add(step.oldIdentity());
       }
-      if (winner.isPresent()) {
-        Change change = changes.get(winner.getAsInt());
-        stale.remove(winner.getAsInt());
-        winners.add(change);
-        if (isDelete(change)) {
-          graves.add(tombstones.keyOf(change.identity()).with("version", versionOf(change)));
-        }
+      KeyHistory history = requireNonNull(histories.get(step.identity()));
+      if (step.oldIdentity() != null
+          || history.needsValuesFor(step.edit().version())
+          || history.needsValuesToTruncate(rules.truncatedBelow())) {
+        needingValues.add(step.identity());
       }
     }
-    return new Decision(
-        winners,
-        graves.isEmpty()
-            ? List.of()
-            : List.of(new Modification(tombstones.pathById(), Modification.Kind.OVERWRITE, graves)),
-        stale,
-        Optional.empty());
-  }
-
-  private List<Contest> contests(
-      TabletTransaction transaction,
-      DynamicTable table,
-      Tombstones tombstones,
-      List<Change> changes)
-      throws YtException, InterruptedException {
-    Map<List<Yson>, List<Integer>> newestByKey = newestByKey(changes);
-    List<List<Integer>> newest = List.copyOf(newestByKey.values());
-    List<Change> firsts = newest.stream().map(indexes -> changes.get(indexes.get(0))).toList();
-    List<Yson> keys = firsts.stream().map(Change::key).toList();
-    List<Optional<Yson>> rows =
-        new ArrayList<>(transaction.lookupRows(table.pathById(), keys, List.of(spec.column())));
-    List<Optional<Yson>> deletes =
-        transaction.lookupRows(
-            tombstones.pathById(),
-            newestByKey.keySet().stream().map(tombstones::keyOf).toList(),
-            List.of("version"));
-    List<Integer> tied =
-        IntStream.range(0, keys.size())
-            .filter(i -> compare(versionOf(firsts.get(i)), versionIn(rows.get(i))) == 0)
-            .boxed()
-            .toList();
-    if (!tied.isEmpty()) {
-      Iterator<Optional<Yson>> whole =
-          transaction.lookupRows(table.pathById(), Lists.transform(tied, keys::get)).iterator();
-      tied.forEach(i -> rows.set(i, whole.next()));
+    Version oldest = steps.get(0).edit().version();
+    Collection<KeyHistory> unfollowed = histories.values();
+    while (!unfollowed.isEmpty()) {
+      Map<List<Yson>, Yson> heirs = new LinkedHashMap<>();
+      unfollowed.stream()
+          .flatMap(history -> history.heirs().stream())
+          .filter(heir -> oldest.isBelow(heir.movedAt()))
+          .forEach(heir -> heirs.put(table.identityOf(heir.key()), heir.key()));
+      needingValues.addAll(heirs.keySet());
+      heirs.keySet().removeIf(histories::containsKey);
+      unfollowed =
+          heirs.isEmpty()
+              ? List.of()
+              : table.read(transaction, List.copyOf(heirs.values()), spec.columns());
+      unfollowed.forEach(history -> histories.put(table.identityOf(history.key()), history));
     }
-    return IntStream.range(0, keys.size())
-        .mapToObj(
-            i ->
-                new Contest(
-                    newest.get(i),
-                    rows.get(i),
-                    deletes.get(i).map(row -> row.get("version")).orElse(Yson.entity())))
-        .toList();
+    table.readValues(transaction, needingValues.stream().map(histories::get).toList());
   }
 
-  private Map<List<Yson>, List<Integer>> newestByKey(List<Change> changes) {
-    Map<List<Yson>, List<Integer>> newestByKey = new LinkedHashMap<>();
-    for (int i = 0; i < changes.size(); i++) {
-      List<Integer> newest =
-          newestByKey.computeIfAbsent(changes.get(i).identity(), key -> new ArrayList<>(1));
-      int order =
-          newest.isEmpty()
-              ? 1
-              : compare(versionOf(changes.get(i)), versionOf(changes.get(newest.get(0))));
-      if (order > 0) {
-        newest.clear();
-      }
-      if (order >= 0) {
-        newest.add(i);
+  private void apply(
+      VersionedTable table,
+      List<Step> steps,
+      TableRules rules,
+      Map<List<Yson>, KeyHistory> byIdentity)
+      throws Histories.RefusedException {
+    TableSchema schema = table.described().schema();
+    Histories histories =
+        new Histories(
+            table,
+            new TieBreaker(spec.ties(), schema, roles.inColumnsOf(schema).filter()),
+            rules.truncatedBelow(),
+            byIdentity);
+    for (Step step : steps) {
+      KeyHistory history = requireNonNull(byIdentity.get(step.identity()));
+      if (step.oldIdentity() == null) {
+        histories.apply(history, step.edit());
+      } else {
+        histories.move(requireNonNull(byIdentity.get(step.oldIdentity())), history, step.edit());
       }
     }
-    return newestByKey;
-  }
-
-  /** Returns the index of the change to write, if any. A null version is lower than all others. */
-  private OptionalInt winnerOf(Contest contest, List<Change> changes, TieBreaker ties)
-      throws TieBreaker.UndecidedException {
-    Yson stored = versionIn(contest.row());
-    boolean deleted = compare(contest.deleted(), stored) > 0;
-    Change first = changes.get(contest.changes().get(0));
-    int order = compare(versionOf(first), deleted ? contest.deleted() : stored);
-    if (order < 0) {
-      return OptionalInt.empty();
+    if (byIdentity.values().stream().anyMatch(KeyHistory::isUndecided)) {
+      throw new Histories.RefusedException(
+          "Another change of its key has the same version, and differs from it. Give each change a"
+              + " version of its own, or choose a rule with "
+              + OptionName.TIES.inAnyFrontEnd());
     }
-    // A repeated delete applies again if a writer without versions has brought the row back.
-    boolean firstWins =
-        order > 0
-            || (deleted && isDelete(first) && contest.row().isPresent())
-            || ties.replaces(
-                effectOf(first), deleted ? Optional.empty() : contest.row().map(Yson::asMap));
-    OptionalInt winner = firstWins ? OptionalInt.of(contest.changes().get(0)) : OptionalInt.empty();
-    for (int next : Iterables.skip(contest.changes(), 1)) {
-      Optional<Map<String, Yson>> held =
-          winner.isPresent()
-              ? effectOf(changes.get(winner.getAsInt()))
-              : contest.row().filter(any -> !deleted).map(Yson::asMap);
-      if (ties.replaces(effectOf(changes.get(next)), held)) {
-        winner = OptionalInt.of(next);
-      }
-    }
-    return winner;
   }
 
-  private static Optional<Map<String, Yson>> effectOf(Change change) {
-    return isDelete(change) ? Optional.empty() : Optional.of(change.row());
-  }
-
-  private Yson versionIn(Optional<Yson> row) {
-    return row.map(found -> found.get(spec.column())).orElse(Yson.entity());
-  }
-
-  private Yson versionOf(Change change) {
-    return change.valueOf(spec.column());
-  }
-
-  // Signed and unsigned versions can meet, since a tombstone outlives a change of the column's
-  // type, as from date to date32.
-  private static int compare(Yson left, Yson right) {
-    if (left instanceof Yson.Int64 signed && right instanceof Yson.Uint64 unsigned) {
-      return signed.value() < 0 ? -1 : Long.compareUnsigned(signed.value(), unsigned.bits());
-    }
-    if (left instanceof Yson.Uint64 && right instanceof Yson.Int64) {
-      return -compare(right, left);
-    }
-    return KeyOrder.compareValues(left, right);
-  }
-
-  private static boolean isDelete(Change change) {
-    return change.mode() == YtWriteMode.DELETE;
-  }
-
-  private static YtError tie() {
-    return YtError.of(
-        ErrorCode.SCHEMA_VIOLATION,
-        "Another change of its key has the same version, and differs from it. Give each change a"
-            + " version of its own, or choose a rule with "
-            + OptionName.TIES.inAnyFrontEnd());
+  private static YtError refusal(String reason) {
+    return YtError.of(ErrorCode.SCHEMA_VIOLATION, reason);
   }
 }

@@ -6,14 +6,19 @@ import io.github.ytbeam.YtTies;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.dynamic.table.SideTable;
 import io.github.ytbeam.frontend.OptionName;
+import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.protocol.yson.YsonParser;
+import java.io.IOException;
 import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import org.apache.beam.sdk.annotations.Internal;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The column that orders a key's changes, and where and how long deletes are remembered.
+ * The columns that order a key's changes, and where and how long deletes are remembered.
  *
  * @param ties which of two different changes with the same version wins; null to refuse them
  * @param tombstones the path of the tombstone table
@@ -22,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public record VersionSpec(
-    String column,
+    List<String> columns,
+    VersionSource source,
     @Nullable YtTies ties,
     String tombstones,
     boolean tombstonesAreNamed,
@@ -46,6 +52,40 @@ public record VersionSpec(
                {name=key_digest;type=string;sort_order=ascending};
                {name=version;type=any}]
               """));
+
+  /** Returns a row's version, with a null for each column that it lacks. */
+  Version versionOf(Function<String, Yson> row) {
+    return new Version(columns.stream().map(row).toList());
+  }
+
+  Optional<String> doubtAbout(Version one, Version other) {
+    return isWhole(one) && isWhole(other)
+        ? source.doubtAbout(one.first(columns.size()).parts(), other.first(columns.size()).parts())
+        : Optional.empty();
+  }
+
+  boolean mayRepeat(Version one, Version other) {
+    return isWhole(one)
+        && isWhole(other)
+        && source.mayRepeat(one.first(columns.size()).parts(), other.first(columns.size()).parts());
+  }
+
+  /** A key may have no version at all, and a row that another writer has stored may have nulls. */
+  private boolean isWhole(Version version) {
+    return !version.parts().isEmpty()
+        && !version.first(columns.size()).parts().contains(Yson.entity());
+  }
+
+  /** Fails if a version in a tombstone table was made of another number of columns. */
+  void checkFits(Version stored) throws IOException {
+    if (!stored.parts().isEmpty() && stored.parts().size() != columns.size()) {
+      throw new IOException(
+          String.format(
+              "The table's tombstones have versions of %d columns, which cannot be compared with"
+                  + " those of %s. Keep the version columns, or write to a new table",
+              stored.parts().size(), columns));
+    }
+  }
 
   SideTable tombstoneTable(YtClient client, String path) {
     return new SideTable(

@@ -1,6 +1,6 @@
 /**
- * Internal: lets only the highest version of a row stand, deleted or not. It may use {@code
- * dynamic.table} and what all connectors share, but no stage.
+ * Internal: gives a table the rows that its changes would leave in the order of their versions. It
+ * may use {@code dynamic.table} and what all connectors share, but no stage.
  */
 @NullMarked
 package io.github.ytbeam.dynamic.version;

@@ -5,9 +5,8 @@ import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.batch.DeadLetters;
 import io.github.ytbeam.metrics.MetricCatalog;
 import io.github.ytbeam.protocol.error.YtError;
-import io.github.ytbeam.protocol.yson.Yson;
+import java.util.function.Function;
 import org.apache.beam.sdk.annotations.Internal;
-import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 
 /** Counts and describes bad rows, or fails the job if there is no handler for them. */
@@ -15,10 +14,10 @@ import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 public record BadRecords(WriteSpec spec, WriteMetrics metrics) {
 
   /** Reports an element that was refused before it was sent. */
-  public <T> BadRecord ofElement(T element, Coder<T> coder, BadRowException reason)
+  public BadRecord ofElement(BadRowException reason, Function<DeadLetters, BadRecord> describe)
       throws BadRowException {
     admit(reason);
-    return new DeadLetters(spec.runnerLimits()).ofElement(element, coder, reason);
+    return describe.apply(new DeadLetters(spec.runnerLimits()));
   }
 
   /** Reports a row that the server refused. By now the element itself is gone. */
@@ -26,8 +25,8 @@ public record BadRecords(WriteSpec spec, WriteMetrics metrics) {
     BadRowException reason = reasonFor(change, error);
     admit(reason);
     return new DeadLetters(spec.runnerLimits())
-        .ofRow(
-            Yson.of(change.row()),
+        .ofChange(
+            change,
             BadRowException.describe(
                 spec.target().nameOf(change.table()), refused(change) + error.describeWithValues()),
             reason);

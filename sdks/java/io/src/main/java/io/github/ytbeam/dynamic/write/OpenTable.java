@@ -13,10 +13,13 @@ import io.github.ytbeam.dynamic.table.DynamicTable;
 import io.github.ytbeam.dynamic.table.Router;
 import io.github.ytbeam.dynamic.table.ShardRouter;
 import io.github.ytbeam.dynamic.table.TableCache;
+import io.github.ytbeam.dynamic.table.TableDefinition;
 import io.github.ytbeam.dynamic.table.TableDescriber;
 import io.github.ytbeam.dynamic.version.TombstoneLinks;
 import io.github.ytbeam.dynamic.version.Tombstones;
+import io.github.ytbeam.dynamic.version.VersionedTable;
 import io.github.ytbeam.protocol.error.ErrorCode;
+import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.rate.AdaptiveLimit;
 import java.io.IOException;
@@ -24,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -37,6 +41,9 @@ import org.slf4j.LoggerFactory;
 public final class OpenTable {
   private static final Logger LOG = LoggerFactory.getLogger(OpenTable.class);
   private static final int MOST_COMMITS_PER_TABLET = 16;
+  // Bad rows cause a reread of the table at most this often, which bounds the master's load. No
+  // schema change completes faster.
+  private static final long RECHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /**
    * How rows are encoded and routed while the table stays as it is.
@@ -56,6 +63,9 @@ public final class OpenTable {
   private final TableCache cache;
   private final Map<Integer, AdaptiveLimit> tablets = new ConcurrentHashMap<>();
   private volatile @Nullable Layout layout;
+  private final TableSetUp setUp;
+  private volatile boolean isKnown;
+  private volatile @Nullable String firstDefinition;
   private volatile @Nullable Unfit unfit;
   private volatile @Nullable TombstonesOf tombstones;
   private final Lock openingTombstones = new ReentrantLock();
@@ -69,13 +79,10 @@ public final class OpenTable {
     this.cache =
         new TableCache(
             new TableDescriber(
-                client,
-                target.clusters(),
-                target.kind(),
-                target.pathOf(table),
-                target.definition()),
+                client, target.clusters(), target.kind(), target.pathOf(table), this::definition),
             java.time.Duration.ofMillis(spec.options().tabletRefreshPeriod().getMillis()),
             Ticker.systemTicker());
+    this.setUp = new TableSetUp(spec, client, this);
   }
 
   public TableRef table() {
@@ -86,32 +93,77 @@ public final class OpenTable {
     return cache;
   }
 
-  /** Returns whether the table has been read, so that {@link TableCache#get} cannot fail. */
-  public boolean isKnown() {
-    return layout != null;
+  public TableSetUp setUp() {
+    return setUp;
   }
 
   /**
-   * Reads the table for the first time, without retrying. If an element named the path and it
-   * cannot be a sorted table, returns the reason.
+   * Returns whether the table was there at the latest look, so that {@link TableCache#get} cannot
+   * fail.
+   */
+  public boolean isKnown() {
+    return isKnown;
+  }
+
+  /**
+   * Returns the time of the cache since which an answer of the master is fresh enough to make a bad
+   * row.
+   */
+  public long recently() {
+    return cache.now() - RECHECK_NANOS;
+  }
+
+  /**
+   * Reads the table, without retrying, and creates it if it is missing and can be. If an element
+   * named the path, returns why its row is bad.
    *
+   * @param definition what the element says of its table, if anything
    * @param since a remembered reason is reused only if it is no older than this time of the cache
    */
-  public Optional<String> open(long since) throws YtException, InterruptedException {
+  public Optional<String> open(@Nullable TableDefinition definition, long since)
+      throws YtException, InterruptedException {
+    String whyNotCreated = definition == null ? null : definition.whyNotCreated();
+    boolean creates = definition != null && whyNotCreated == null;
     Unfit known = unfit;
-    if (known != null && known.seenAt() >= since) {
+    if (known != null && known.seenAt() >= since && !creates) {
       return Optional.of(known.reason());
     }
+    firstDefinition = creates ? requireNonNull(definition).attributes() : null;
     try {
-      cache.get();
+      cache.fetchedSince(since);
+      isKnown = true;
       return Optional.empty();
     } catch (YtException e) {
-      if (table.isOnly() || !DynamicTable.isRuledOutBy(e.error())) {
+      YtError error = e.error();
+      boolean isMissing =
+          error.contains(ErrorCode.RESOLVE_ERROR)
+              && !creates
+              && (whyNotCreated != null || spec.options().rejectsMissingTables());
+      if (table.isOnly()
+          || !(isMissing
+              || DynamicTable.isRuledOutBy(error)
+              || (creates && error.contains(ErrorCode.INVALID_SCHEMA_VALUE)))) {
         throw e;
       }
-      unfit = new Unfit(e.error().toString(), cache.now());
-      return Optional.of(e.error().toString());
+      String reason =
+          isMissing && whyNotCreated != null
+              ? whyNotCreated
+              : "the element names no valid table: " + error;
+      unfit = new Unfit(reason, cache.now());
+      return Optional.of(reason);
+    } finally {
+      firstDefinition = null;
     }
+  }
+
+  /**
+   * Returns why rows that are encoded already are bad, if their table has gone and the write
+   * rejects such rows.
+   */
+  public Optional<String> absence() throws YtException, InterruptedException {
+    return isKnown || !spec.options().rejectsMissingTables()
+        ? Optional.empty()
+        : open(/* definition= */ null, recently());
   }
 
   @SuppressWarnings("ReferenceEquality") // The cache keeps one object while the table is unchanged.
@@ -120,8 +172,9 @@ public final class OpenTable {
     return known != null && known.table() == described ? known : newLayout(described);
   }
 
-  /** Returns the table's tombstones, and creates their table if need be. Does not retry. */
-  public Tombstones tombstonesOf(DynamicTable described) throws IOException, InterruptedException {
+  /** Returns the table with its tombstones, and creates their table if need be. Does not retry. */
+  public VersionedTable withTombstones(DynamicTable described)
+      throws IOException, InterruptedException {
     // One thread at a time, or the shards would conflict over the table's attribute.
     openingTombstones.lockInterruptibly();
     try {
@@ -132,7 +185,7 @@ public final class OpenTable {
             new TombstonesOf(described.id(), links.open(described, spec.target().pathOf(table)));
         tombstones = known;
       }
-      return known.tombstones();
+      return new VersionedTable(described, known.tombstones(), requireNonNull(spec.versions()));
     } catch (YtException e) {
       if (e.error().contains(ErrorCode.RESOLVE_ERROR)) {
         cache.expire();
@@ -143,9 +196,14 @@ public final class OpenTable {
     }
   }
 
-  /** Makes the next commit look for the tombstone table again, which fails if it is gone. */
-  public void forgetTombstones() {
+  /**
+   * Makes the next commit look for the table and its tombstones again, since one of them is gone.
+   */
+  public void suspectRemoval() {
     tombstones = null;
+    if (spec.options().rejectsMissingTables()) {
+      isKnown = false;
+    }
   }
 
   /** Returns a row's shard among all those of the write. */
@@ -174,6 +232,15 @@ public final class OpenTable {
             current.router().unalignedReason().isEmpty() ? 0 : current.router().shardCount());
     return tablets.computeIfAbsent(
         current.router().tabletOf(change), tablet -> new AdaptiveLimit(most));
+  }
+
+  /**
+   * An element's definition serves only the first look, since a table that is removed later has
+   * lost rows.
+   */
+  private @Nullable String definition() {
+    String ofElement = firstDefinition;
+    return ofElement == null ? spec.target().definition() : ofElement;
   }
 
   private synchronized Layout newLayout(DynamicTable described) {

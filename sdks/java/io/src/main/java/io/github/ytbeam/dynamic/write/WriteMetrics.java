@@ -1,11 +1,13 @@
 package io.github.ytbeam.dynamic.write;
 
 import io.github.ytbeam.batch.TableRef;
+import io.github.ytbeam.dynamic.version.VersionGate;
 import io.github.ytbeam.metrics.MetricCatalog;
 import io.github.ytbeam.metrics.StageMetrics;
 import io.github.ytbeam.protocol.error.YtError;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.metrics.Lineage;
@@ -43,6 +45,14 @@ public final class WriteMetrics extends StageMetrics {
                         .add("ytsaurus", List.of(cluster, spec.target().pathOf(table))));
           }
         });
+  }
+
+  /** Reports a committed batch of a write with versions, whose newest change may tell its time. */
+  public void versioned(VersionGate.Decision decision, OptionalLong newestMillis) {
+    count(MetricCatalog.ROWS_STALE_AGAINST_TABLE, decision.staleAgainstTable());
+    count(
+        MetricCatalog.ROWS_STALE_IN_BATCH, decision.stale().size() - decision.staleAgainstTable());
+    newestMillis.ifPresent(this::committedChangeOf);
   }
 
   public void pending(long rows, long oldestAgeMillis) {

@@ -27,7 +27,9 @@ public record WriteOptions(
     DeliveryGuarantee deliveryGuarantee,
     @Nullable RichPath ledgerTable,
     @Nullable Duration ledgerRetention,
-    @Nullable ValueProvider<String> runId)
+    @Nullable ValueProvider<String> runId,
+    boolean evolvesSchema,
+    boolean rejectsMissingTables)
     implements Serializable {
   public static final int DEFAULT_ROWS_PER_BATCH = 1000;
   public static final int DEFAULT_MIB_PER_BATCH = 5;
@@ -45,6 +47,8 @@ public record WriteOptions(
           .tabletRefreshPeriod(Duration.standardMinutes(DEFAULT_REFRESH_MINUTES))
           .deliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE)
           .requireSyncReplica(true)
+          .evolvesSchema(false)
+          .rejectsMissingTables(false)
           .rateLimits(RateLimits.NONE)
           .build();
 
@@ -97,6 +101,10 @@ public record WriteOptions(
     Builder ledgerRetention(@Nullable Duration value);
 
     Builder runId(@Nullable ValueProvider<String> value);
+
+    Builder evolvesSchema(boolean value);
+
+    Builder rejectsMissingTables(boolean value);
 
     WriteOptions build();
   }

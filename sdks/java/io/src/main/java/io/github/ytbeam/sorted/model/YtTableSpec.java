@@ -20,6 +20,7 @@ import io.github.ytbeam.rows.FieldRules;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import org.apache.beam.sdk.schemas.Schema;
 import org.jspecify.annotations.Nullable;
@@ -127,6 +128,19 @@ public final class YtTableSpec implements Serializable {
     } catch (BadValueException e) {
       throw new IllegalArgumentException("Attribute " + name + ": " + e.getMessage(), e);
     }
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof YtTableSpec that
+        && columns.equals(that.columns)
+        && attributes.equals(that.attributes)
+        && hashTablets == that.hashTablets;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(columns, attributes, hashTablets);
   }
 
   /** Returns all the attributes of the new table, as text YSON. */

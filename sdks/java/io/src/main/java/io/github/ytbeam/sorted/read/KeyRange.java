@@ -3,7 +3,9 @@ package io.github.ytbeam.sorted.read;
 import com.google.common.collect.Comparators;
 import io.github.ytbeam.protocol.key.Pivots;
 import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.source.QueryText;
 import io.github.ytbeam.stored.YsonCoder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.annotations.Internal;
@@ -40,6 +42,37 @@ public record KeyRange(Bound from, Bound to) {
 
   public KeyRange intersect(KeyRange other) {
     return new KeyRange(Comparators.max(from, other.from), Comparators.min(to, other.to));
+  }
+
+  /** Adds to a query the condition that the values of some columns lie in this range. */
+  public QueryText restrict(QueryText query, List<String> columns) {
+    limitsIn(query, columns).forEach(query::and);
+    return query;
+  }
+
+  /** Adds to a query the condition that a column's value lies in any of some ranges. */
+  public static void restrictToAny(QueryText query, String column, List<KeyRange> ranges) {
+    List<String> alternatives = new ArrayList<>();
+    for (KeyRange range : ranges) {
+      List<String> limits = range.limitsIn(query, List.of(column));
+      alternatives.add(limits.isEmpty() ? "true" : String.join(" and ", limits));
+    }
+    query.and(alternatives.isEmpty() ? "false" : String.join(" or ", alternatives));
+  }
+
+  private List<String> limitsIn(QueryText query, List<String> columns) {
+    if (from.equals(Bound.before(to.prefix())) && to.after() && !equals(ALL)) {
+      // Only an equality lets the server work out a hash column, and so skip the other tablets.
+      return List.of(query.comparison(columns, "=", from.prefix()));
+    }
+    List<String> limits = new ArrayList<>();
+    if (!from.equals(Bound.START)) {
+      limits.add(query.comparison(columns, from.after() ? ">" : ">=", from.prefix()));
+    }
+    if (!to.equals(Bound.END)) {
+      limits.add(query.comparison(columns, to.after() ? "<=" : "<", to.prefix()));
+    }
+    return limits;
   }
 
   Yson toYson() {

@@ -7,9 +7,9 @@ import io.github.ytbeam.protocol.error.ErrorClass;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.TableSchema;
-import io.github.ytbeam.protocol.schema.ValueType;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.source.PageSize;
+import io.github.ytbeam.source.QueryText;
 import io.github.ytbeam.source.SourceClient;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -56,7 +56,8 @@ public final class Pager {
       super(
           String.format(
               "A query of %s passed a limit on rows that the cluster sets, so its result would be"
-                  + " incomplete. A scan needs an input_row_limit and an output_row_limit above %s. %s",
+                  + " incomplete. A scan needs an input_row_limit and an output_row_limit above %s."
+                  + " %s",
               path, ROWS_PER_STRETCH, cause.getMessage()),
           cause);
     }
@@ -68,21 +69,6 @@ public final class Pager {
 
   public Pager(TableClient source) {
     this.source = source;
-  }
-
-  /** Says why a table cannot be paged, if that is so. */
-  public static Optional<String> obstacle(TableSchema table) {
-    return table.keyColumns().stream()
-        .filter(
-            key ->
-                key.type().valueType() == ValueType.ANY
-                    || key.type().valueType() == ValueType.COMPOSITE)
-        .findFirst()
-        .map(
-            key ->
-                String.format(
-                    "The key column \"%s\" is of type %s, by which a query cannot page",
-                    key.name(), key.type()));
   }
 
   /** Returns the first page of a range that is not empty. */
@@ -104,7 +90,7 @@ public final class Pager {
   }
 
   private Page read(KeyRange range, Query query) throws IOException, InterruptedException {
-    QueryText text = new QueryText().within(range, query.key());
+    QueryText text = range.restrict(new QueryText(), query.key());
     query.conditions().ifPresent(conditions -> conditions.accept(text));
     List<Yson> found =
         source.fetch(
@@ -143,7 +129,7 @@ public final class Pager {
         source.ask(
             select(
                 query,
-                new QueryText().within(range, query.key()),
+                range.restrict(new QueryText(), query.key()),
                 query.key(),
                 ROWS_PER_STRETCH - 1,
                 1));

@@ -5,6 +5,7 @@ import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.dynamic.table.DynamicTable;
 import io.github.ytbeam.metrics.StageMetrics;
 import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.source.ExactDoubles;
 import io.github.ytbeam.source.Source;
 import io.github.ytbeam.source.SourceClient;
 import org.apache.beam.sdk.annotations.Internal;

@@ -17,7 +17,7 @@ import io.github.ytbeam.rows.BadValueException;
 import io.github.ytbeam.rows.ColumnValues;
 import io.github.ytbeam.rows.FieldRules;
 import io.github.ytbeam.rows.YsonType;
-import io.github.ytbeam.sorted.read.QueryText;
+import io.github.ytbeam.source.QueryText;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -105,8 +105,8 @@ final class Placeholders {
           !hasLooseText
               || token.letter() != COLUMN
               || !isEncoded(columnOf(token, table).type().present()),
-          "The predicate could compare the column \"%s\" with text, which the server would take for its raw bytes."
-              + " Compare the column itself with a placeholder, as in: %s > {value}",
+          "The predicate could compare the column \"%s\" with text, which the server would take for"
+              + " its raw bytes. Compare the column itself with a placeholder, as in: %s > {value}",
           token.name(),
           token.name());
     }

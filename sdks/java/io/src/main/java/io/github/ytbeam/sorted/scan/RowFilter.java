@@ -11,7 +11,7 @@ import io.github.ytbeam.rows.ColumnValues;
 import io.github.ytbeam.rows.FieldRules;
 import io.github.ytbeam.sorted.read.Bound;
 import io.github.ytbeam.sorted.read.KeyRange;
-import io.github.ytbeam.sorted.read.QueryText;
+import io.github.ytbeam.source.QueryText;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -94,8 +94,10 @@ public record RowFilter(
             .toList();
     Consumer<QueryText> conditions =
         query -> {
-          hinted.forEach(hint -> query.withinAny(hint.getKey(), hint.getValue()));
-          query.within(scattered ? range : KeyRange.ALL, Lists.transform(plain, Column::name));
+          hinted.forEach(hint -> KeyRange.restrictToAny(query, hint.getKey(), hint.getValue()));
+          if (scattered) {
+            range.restrict(query, Lists.transform(plain, Column::name));
+          }
           if (predicate != null) {
             query.where(predicate, values);
           }

@@ -12,11 +12,10 @@ import io.github.ytbeam.protocol.error.ErrorClass;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.sorted.read.KeyRange;
-import io.github.ytbeam.sorted.read.Pager;
-import io.github.ytbeam.sorted.read.QueryText;
 import io.github.ytbeam.sorted.read.Snapshot;
 import io.github.ytbeam.sorted.read.TableClient;
 import io.github.ytbeam.source.Once;
+import io.github.ytbeam.source.QueryText;
 import io.github.ytbeam.source.ReadCheck;
 import io.github.ytbeam.source.RowShape;
 import io.github.ytbeam.source.Source;
@@ -56,7 +55,7 @@ public record Scan(
             (clients, problems) -> {
               TableClient client = clients.get(0);
               TableSchema table = client.describe().schema();
-              Pager.obstacle(table).ifPresent(problems::add);
+              QueryText.obstacleToPaging(table).ifPresent(problems::add);
               try {
                 tryOut(client);
               } catch (IllegalArgumentException e) {
@@ -137,7 +136,7 @@ public record Scan(
 
       try (TableClient client = new TableClient(scan.source, StageMetrics.forThisThread())) {
         DynamicTable table = client.describe();
-        Pager.obstacle(table.schema())
+        QueryText.obstacleToPaging(table.schema())
             .ifPresent(
                 why -> {
                   throw new IllegalStateException("Cannot read " + client.path() + ": " + why);

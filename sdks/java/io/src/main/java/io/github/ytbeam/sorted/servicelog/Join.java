@@ -11,6 +11,7 @@ import io.github.ytbeam.sorted.read.KeyRange;
 import io.github.ytbeam.sorted.read.Page;
 import io.github.ytbeam.sorted.read.Pager;
 import io.github.ytbeam.sorted.read.TableClient;
+import io.github.ytbeam.source.QueryText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,11 +45,12 @@ record Join(List<String> names, List<TableSchema> tables) {
   /** Says what keeps these tables from being a service log. */
   List<String> problems() {
     List<String> problems = new ArrayList<>();
-    Pager.obstacle(tables.get(0)).ifPresent(problems::add);
+    QueryText.obstacleToPaging(tables.get(0)).ifPresent(problems::add);
     Column first = key().get(0);
     if (first.type().present() != SimpleType.UINT64) {
       problems.add(
-          "The first key column must be an evenly spread uint64, such as a farm_hash of the others, but \""
+          "The first key column must be an evenly spread uint64, such as a farm_hash of the others,"
+              + " but \""
               + first.name()
               + "\" is "
               + first.type());

@@ -42,7 +42,7 @@ public final class Counters {
           new ColumnRoles(
               ColumnFilter.ALL,
               new AggregateColumns(ImmutableSet.of("n")),
-              null,
+              List.of(),
               FieldRules.STRICT));
 
   private Counters() {}

@@ -115,7 +115,7 @@ public class MasterLoadTest {
   private TableCache cacheOf(String path) {
     return new TableCache(
         new TableDescriber(
-            client.get(), clusters, new TableKind.Sorted(), path, /* definition= */ null),
+            client.get(), clusters, new TableKind.Sorted(), path, /* definition= */ () -> null),
         PERIOD,
         ticker);
   }

@@ -15,6 +15,7 @@ import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.retry.RetryLoop;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Commits a shard's batches without a ledger, one transaction for each batch or joined group.
@@ -42,7 +43,7 @@ final class BatchCommitter implements ShardQueues.Committer<BatchResult> {
   @Override
   public boolean mayOvertake(List<Change> changes) throws IOException, InterruptedException {
     for (TableRef table : changes.stream().map(Change::table).distinct().toList()) {
-      if (describe(worker.table(table)).hasIndexes()) {
+      if (describe(worker.table(table)).filter(DynamicTable::hasIndexes).isPresent()) {
         return false;
       }
     }
@@ -70,15 +71,22 @@ final class BatchCommitter implements ShardQueues.Committer<BatchResult> {
     return result;
   }
 
-  private DynamicTable describe(OpenTable table) throws IOException, InterruptedException {
-    return retries.run("read the tablets of " + spec.target(), table.cache()::get);
+  /** Returns nothing for a missing table whose rows are to be rejected. */
+  private Optional<DynamicTable> describe(OpenTable table)
+      throws IOException, InterruptedException {
+    return retries.run(
+        "read the tablets of " + spec.target(),
+        () -> table.absence().isPresent() ? Optional.empty() : Optional.of(table.cache().get()));
   }
 
   private void pace(int shard, List<Change> batch) throws IOException, InterruptedException {
     if (spec.isRateLimited()) {
       OpenTable open = worker.table(batch.get(0).table());
 
-      writer.awaitTurn(shard, open.shardCount(open.layoutOf(describe(open))), batch);
+      Optional<DynamicTable> table = describe(open);
+      if (table.isPresent()) {
+        writer.awaitTurn(shard, open.shardCount(open.layoutOf(table.get())), batch);
+      }
     }
   }
 

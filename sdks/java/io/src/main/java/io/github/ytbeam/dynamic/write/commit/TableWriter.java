@@ -18,6 +18,7 @@ import io.github.ytbeam.dynamic.ledger.ShardLog;
 import io.github.ytbeam.dynamic.table.DynamicTable;
 import io.github.ytbeam.dynamic.table.TableCache;
 import io.github.ytbeam.dynamic.version.VersionGate;
+import io.github.ytbeam.dynamic.version.VersionedTable;
 import io.github.ytbeam.dynamic.write.BadRecords;
 import io.github.ytbeam.dynamic.write.OpenTable;
 import io.github.ytbeam.dynamic.write.TableCheck;
@@ -29,11 +30,11 @@ import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.error.YtException;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -56,19 +57,26 @@ public final class TableWriter implements BatchTarget {
     this.spec = spec;
     this.worker = worker;
     this.metrics = metrics;
-    this.gate = spec.versions() == null ? null : new VersionGate(spec.versions(), spec.columns());
+    this.gate =
+        spec.versions() == null
+            ? null
+            : new VersionGate(spec.versions(), spec.columns(), spec.isExactlyOnce());
   }
 
   /** Readies the tables that the sink creates for a change, and throws until they are mounted. */
   void prepare(Change change) throws IOException, InterruptedException {
+    if (worker.table(change.table()).absence().isPresent()) {
+      return;
+    }
     TableCache cache = worker.table(change.table()).cache();
     DynamicTable table = cache.get();
-    if (spec.target().definition() != null && table.tabletState().equals("transient")) {
+    if ((spec.target().definition() != null || spec.target().table() == null)
+        && table.tabletState().equals("transient")) {
       cache.expire();
       throw new YtException(ErrorCode.TABLE_MOUNT_INFO_NOT_READY, "The table is not mounted yet");
     }
     if (gate != null) {
-      worker.table(change.table()).tombstonesOf(table);
+      worker.table(change.table()).withTombstones(table);
     }
   }
 
@@ -128,6 +136,10 @@ public final class TableWriter implements BatchTarget {
   private AttemptResult attempt(List<Change> rows, Sender sender)
       throws IOException, InterruptedException {
     OpenTable open = worker.table(rows.get(0).table());
+    Optional<String> absence = open.absence();
+    if (absence.isPresent()) {
+      return AttemptResult.refused(YtError.of(ErrorCode.RESOLVE_ERROR, absence.get()));
+    }
     Refusals refusals = new Refusals(open.cache());
     DynamicTable table = open.cache().get();
     checkIsOfRun(open.table(), table);
@@ -153,7 +165,7 @@ public final class TableWriter implements BatchTarget {
       return result;
     } catch (YtException e) {
       if (e.error().contains(ErrorCode.RESOLVE_ERROR)) {
-        open.forgetTombstones();
+        open.suspectRemoval();
       }
       return AttemptResult.refused(refusals.blameOrRethrow(e, rows));
     }
@@ -181,28 +193,47 @@ public final class TableWriter implements BatchTarget {
       List<Change> rows,
       Function<Set<Integer>, List<Modification>> record)
       throws IOException, InterruptedException {
-    VersionGate.Decision decision =
-        gate == null
-            ? new VersionGate.Decision(rows, List.of(), Set.of(), Optional.empty())
-            : gate.decide(
-                transaction, table, worker.table(rows.get(0).table()).tombstonesOf(table), rows);
-    if (decision.refusal().isPresent()) {
-      return AttemptResult.refused(decision.refusal().get());
+    if (gate == null) {
+      transaction.commit(
+          Stream.concat(record.apply(Set.of()).stream(), requests(table, rows).stream()).toList());
+      return AttemptResult.committed(Set.of());
     }
-    List<Modification> requests = new ArrayList<>(record.apply(decision.stale()));
-    requests.addAll(decision.tombstones());
-    requests.addAll(requests(table, decision.winners()));
-    if (!requests.isEmpty()) {
+    VersionedTable versioned = worker.table(rows.get(0).table()).withTombstones(table);
+    VersionGate.Decision first = decideAndCommit(gate, transaction, versioned, rows, record);
+    VersionGate.Decision last = first;
+    while (gate.isOvertaken(worker.client(), versioned, last)) {
+      try (TabletTransaction again = worker.client().startTransaction(Atomicity.FULL)) {
+        last = decideAndCommit(gate, again, versioned, rows, stale -> List.of());
+      }
+    }
+    if (last.refusal().isPresent()) {
+      return AttemptResult.refused(last.refusal().get());
+    }
+    metrics.versioned(first, versioned.newestTimeIn(rows));
+    return AttemptResult.committed(first.stale());
+  }
+
+  private static VersionGate.Decision decideAndCommit(
+      VersionGate gate,
+      TabletTransaction transaction,
+      VersionedTable table,
+      List<Change> rows,
+      Function<Set<Integer>, List<Modification>> record)
+      throws IOException, InterruptedException {
+    VersionGate.Decision decision = gate.decide(transaction, table, rows);
+    List<Modification> requests =
+        Stream.concat(record.apply(decision.stale()).stream(), decision.requests().stream())
+            .toList();
+    if (decision.refusal().isEmpty() && !requests.isEmpty()) {
       transaction.commit(requests);
     }
-    return AttemptResult.committed(decision.stale());
+    return decision;
   }
 
   private List<Modification> requests(DynamicTable table, List<Change> rows) {
     // Requests name the table by object id, since a replacement may give the bytes another meaning.
     List<Modification> requests = spec.target().kind().requests(table, rows);
-    // Versions always require a synchronous replica, since only that checks for conflicts.
-    return spec.options().requireSyncReplica() || gate != null
+    return spec.options().requireSyncReplica()
         ? requests
         : Lists.transform(requests, Modification::withoutSyncReplica);
   }

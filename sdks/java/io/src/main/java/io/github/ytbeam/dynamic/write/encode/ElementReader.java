@@ -1,68 +1,39 @@
 package io.github.ytbeam.dynamic.write.encode;
 
-import static com.google.common.base.Preconditions.checkArgument;
-import static java.util.Objects.requireNonNull;
-
 import io.github.ytbeam.batch.BadRowException;
 import io.github.ytbeam.batch.ChangeKind;
+import io.github.ytbeam.batch.DeadLetters;
 import io.github.ytbeam.batch.TableRef;
-import io.github.ytbeam.dynamic.write.Target;
-import io.github.ytbeam.protocol.path.RichPath;
+import io.github.ytbeam.dynamic.table.TableDefinition;
 import io.github.ytbeam.sorted.model.YtMutation;
 import java.io.Serializable;
 import java.util.Optional;
 import org.apache.beam.sdk.annotations.Internal;
-import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies the user's functions to an element. Whatever goes wrong in them makes it a bad row.
- *
- * @param toTable null unless each element names its table
- * @param onlyAdds whether the write appends or aggregates, and so cannot change an earlier element
+ * Tells the encoding stage what an element stands for. One thread uses it, on one element at a
+ * time.
  */
 @Internal
-public record ElementReader<T>(
-    Target target,
-    SerializableFunction<T, YtMutation> toMutation,
-    @Nullable SerializableFunction<T, String> toTable,
-    boolean onlyAdds)
-    implements Serializable {
-  private static final String NO_TABLE = "(none)";
+public interface ElementReader<T> extends Serializable {
+  /** In place of a table's name, for an element that is bad before it has one. */
+  String NO_TABLE = "(none)";
 
-  TableRef tableOf(T element) throws BadRowException {
-    if (toTable == null) {
-      return TableRef.ONLY;
-    }
-    try {
-      String text = requireNonNull(toTable.apply(element), "The table function returned null");
-      RichPath path = RichPath.parse(text);
-      // Parsing strips white space, so such a path would silently mean another element's table.
-      checkArgument(text.equals(text.strip()), "\"%s\" begins or ends with white space", text);
-      checkArgument(target.isOnCluster(path), "%s is not on the connection's own cluster", path);
-      return new TableRef(path.path());
-    } catch (RuntimeException e) {
-      throw new BadRowException(NO_TABLE, "the element names no valid table: " + e, e);
-    }
-  }
+  TableRef tableOf(T element) throws BadRowException;
 
-  /** Returns the element's mutation, or nothing for UPDATE_BEFORE, whose update follows it. */
+  /** Returns nothing for an element that is to be skipped. */
   Optional<YtMutation> mutationOf(T element, ChangeKind kind, TableRef table)
-      throws BadRowException {
-    if (onlyAdds && kind != ChangeKind.INSERT) {
-      throw kind.cannotBeAddedTo(target.nameOf(table));
-    }
-    if (kind == ChangeKind.UPDATE_BEFORE) {
-      return Optional.empty();
-    }
-    try {
-      YtMutation mutation =
-          requireNonNull(toMutation.apply(element), "The mutation function returned null");
-      return Optional.of(
-          kind == ChangeKind.DELETE ? YtMutation.delete(mutation.getFields()) : mutation);
-    } catch (RuntimeException e) {
-      throw new BadRowException(
-          target.nameOf(table), "the element cannot be turned into a row: " + e, e);
-    }
+      throws BadRowException;
+
+  /** Returns the table that an element needs, or null to take the table as it is. */
+  @Nullable TableDefinition definitionOf(T element, TableRef table) throws BadRowException;
+
+  /** Returns what the error handler gets for a bad element. */
+  default BadRecord describe(
+      T element, Coder<T> coder, BadRowException reason, DeadLetters letters) {
+    return letters.ofElement(element, coder, reason);
   }
 }

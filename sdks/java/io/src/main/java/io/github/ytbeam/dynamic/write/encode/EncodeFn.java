@@ -9,6 +9,7 @@ import io.github.ytbeam.batch.BadRowException;
 import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.batch.ChangeKind;
 import io.github.ytbeam.batch.TableRef;
+import io.github.ytbeam.dynamic.table.TableDefinition;
 import io.github.ytbeam.dynamic.write.BadRecords;
 import io.github.ytbeam.dynamic.write.Counts;
 import io.github.ytbeam.dynamic.write.FailedShards;
@@ -112,9 +113,14 @@ public final class EncodeFn<T> extends WriteStageFn<T, KV<Integer, Block>> {
     try {
       table = reader.tableOf(element);
       Optional<YtMutation> mutation = reader.mutationOf(element, kind, table);
-      if (mutation.isPresent()
+      TableDefinition definition = mutation.isEmpty() ? null : reader.definitionOf(element, table);
+      if (mutation.isPresent() && mutation.get().isTruncation()) {
+        packer.truncate(table, definition, mutation.get());
+        count.truncated.add(spec.target().nameOf(table));
+      } else if (mutation.isPresent()
           && packer.add(
               table,
+              definition,
               mutation.get(),
               count.id,
               (shard, block) -> kind.outputAsInsert(out.get(Tags.BLOCKS), KV.of(shard, block)))) {
@@ -127,7 +133,8 @@ public final class EncodeFn<T> extends WriteStageFn<T, KV<Integer, Block>> {
       if (!spec.handlesBadRows()) {
         worker().failedShards().add(FailedShards.UNROUTED, e);
       }
-      BadRecord record = badRecords.ofElement(element, elementCoder, e);
+      BadRecord record =
+          badRecords.ofElement(e, letters -> reader.describe(element, elementCoder, e, letters));
       if (outlet == Outlet.ONE_OUTPUT) {
         kind.outputAsInsert(
             out.get(Tags.BLOCKS), new Note(timestamp, List.of(), List.of(record)).toElement());
@@ -151,11 +158,17 @@ public final class EncodeFn<T> extends WriteStageFn<T, KV<Integer, Block>> {
     for (WindowCount count : windows.values()) {
       List<Tally> tallies = new ArrayList<>();
       if (!windowIds.isGlobal()) {
-        tallies.add(new Tally(count.id, count.packed + count.skipped.size(), Counts.NONE));
+        tallies.add(
+            new Tally(
+                count.id,
+                count.packed + count.skipped.size() + count.truncated.size(),
+                Counts.NONE));
       }
       // Skipped elements are settled at once, so that a window of only those has a commit too.
       count.skipped.forEachEntry(
           (table, rows) -> tallies.add(new Tally(count.id, -rows, new Counts(table, 0, 0, 0))));
+      count.truncated.forEachEntry(
+          (table, rows) -> tallies.add(new Tally(count.id, -rows, new Counts(table, rows, 0, 0))));
       count.rejected.forEachEntry(
           (table, rows) -> tallies.add(new Tally(count.id, 0, new Counts(table, 0, rows, 0))));
       if (outlet != Outlet.ONE_OUTPUT) {
@@ -197,6 +210,7 @@ public final class EncodeFn<T> extends WriteStageFn<T, KV<Integer, Block>> {
     private long packed;
     private final Multiset<String> rejected = HashMultiset.create();
     private final Multiset<String> skipped = HashMultiset.create();
+    private final Multiset<String> truncated = HashMultiset.create();
 
     private WindowCount(BoundedWindow window, String id) {
       this.window = window;

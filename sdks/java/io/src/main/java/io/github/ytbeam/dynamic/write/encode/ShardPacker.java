@@ -9,7 +9,9 @@ import io.github.ytbeam.batch.EncodedRow;
 import io.github.ytbeam.batch.TableRef;
 import io.github.ytbeam.dynamic.table.DynamicTable;
 import io.github.ytbeam.dynamic.table.TableCache;
+import io.github.ytbeam.dynamic.table.TableDefinition;
 import io.github.ytbeam.dynamic.write.OpenTable;
+import io.github.ytbeam.dynamic.write.TableSetUp;
 import io.github.ytbeam.dynamic.write.WriteSpec;
 import io.github.ytbeam.dynamic.write.WriteWorker;
 import io.github.ytbeam.rate.MemoryBudget;
@@ -17,16 +19,13 @@ import io.github.ytbeam.retry.RetryListener;
 import io.github.ytbeam.retry.RetryLoop;
 import io.github.ytbeam.sorted.model.YtMutation;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Packs mutations into blocks by table and shard. */
 final class ShardPacker implements AutoCloseable {
-  // Bad rows cause a reread of the schema at most this often, which bounds the master's load. No
-  // schema change completes faster.
-  private static final long RECHECK_NANOS = Duration.standardSeconds(1).getMillis() * 1_000_000;
 
   private final WriteSpec spec;
   private final WriteWorker worker;
@@ -51,30 +50,37 @@ final class ShardPacker implements AutoCloseable {
   }
 
   /** Adds a mutation to its shard's block, or returns false if it would change nothing. */
-  boolean add(TableRef table, YtMutation mutation, String window, BiConsumer<Integer, Block> out)
+  boolean add(
+      TableRef table,
+      @Nullable TableDefinition definition,
+      YtMutation mutation,
+      String window,
+      BiConsumer<Integer, Block> out)
       throws IOException, InterruptedException, BadRowException {
     OpenTable open = tableOf(table);
+    Map<String, String> advice = prepare(open, definition);
     TableCache cache = open.cache();
-    if (!open.isKnown()) {
-      Optional<String> unfit = retries.run(reading(table), () -> open.open(recently(cache)));
-      if (unfit.isPresent()) {
-        throw new BadRowException(
-            spec.target().nameOf(table), "the element names no valid table: " + unfit.get(), null);
-      }
-    }
     try {
       return add(table, open, cache.get(), mutation, window, out);
     } catch (BadRowException e) {
       // The row may fit a newer schema, so reread it. If the master is down, wait for it.
-      long since = recently(cache);
-      return add(
-          table,
-          open,
-          retries.run(reading(table), () -> cache.fetchedSince(since)),
-          mutation,
-          window,
-          out);
+      long since = recently(open);
+      DynamicTable present = retries.run(reading(table), () -> cache.fetchedSince(since));
+      try {
+        return add(table, open, present, mutation, window, out);
+      } catch (BadRowException again) {
+        throw again.advised(advice);
+      }
     }
+  }
+
+  /** Applies a truncation here and now. It belongs to no shard, and its order does not matter. */
+  void truncate(TableRef table, @Nullable TableDefinition definition, YtMutation truncation)
+      throws IOException, InterruptedException, BadRowException {
+    OpenTable open = tableOf(table);
+    prepare(open, definition);
+    open.setUp()
+        .truncate(open.layoutOf(open.cache().get()).encoder().versionOf(truncation), retries);
   }
 
   void flush(BiConsumer<Integer, Block> out) {
@@ -129,6 +135,27 @@ final class ShardPacker implements AutoCloseable {
     return true;
   }
 
+  /** Makes a table ready for an element, and returns the advice for columns that do not fit it. */
+  private Map<String, String> prepare(OpenTable open, @Nullable TableDefinition definition)
+      throws IOException, InterruptedException, BadRowException {
+    if (!open.isKnown()) {
+      refuseIfAny(
+          open, retries.run(reading(open.table()), () -> open.open(definition, recently(open))));
+    }
+    if (definition == null) {
+      return Map.of();
+    }
+    TableSetUp.Fit fit = open.setUp().fit(definition, retries);
+    refuseIfAny(open, fit.obstacle());
+    return fit.advice();
+  }
+
+  private void refuseIfAny(OpenTable open, Optional<String> reason) throws BadRowException {
+    if (reason.isPresent()) {
+      throw new BadRowException(spec.target().nameOf(open.table()), reason.get(), null);
+    }
+  }
+
   /** Remembers the latest table, since the worker's cache is too slow to ask for every row. */
   private OpenTable tableOf(TableRef table) {
     if (latest == null || !latest.table().equals(table)) {
@@ -137,8 +164,8 @@ final class ShardPacker implements AutoCloseable {
     return latest;
   }
 
-  private long recently(TableCache cache) {
-    return Math.max(bundleStart, cache.now() - RECHECK_NANOS);
+  private long recently(OpenTable open) {
+    return Math.max(bundleStart, open.recently());
   }
 
   private String reading(TableRef table) {

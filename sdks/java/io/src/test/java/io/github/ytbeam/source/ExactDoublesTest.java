@@ -1,4 +1,4 @@
-package io.github.ytbeam.sorted.read;
+package io.github.ytbeam.source;
 
 import static org.junit.Assert.assertEquals;
 
@@ -39,7 +39,8 @@ public class ExactDoublesTest {
   @Test
   public void digitsThatAreNoDoubleStayAsTheyAre() {
     String query =
-        "`1e-9`, [2e-9], a1e-9, 12u from [#1e-9-0-0] where s in (\"1e-9\", '\\' 1e-9') and x in (0.1, 1e9) and y = {v1e9}";
+        "`1e-9`, [2e-9], a1e-9, 12u from [#1e-9-0-0] where s in (\"1e-9\", '\\' 1e-9') and x in"
+            + " (0.1, 1e9) and y = {v1e9}";
 
     assertEquals(query, ExactDoubles.in(query));
   }

@@ -1,14 +1,17 @@
-package io.github.ytbeam.sorted.read;
+package io.github.ytbeam.source;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.joining;
 
+import io.github.ytbeam.protocol.schema.TableSchema;
+import io.github.ytbeam.protocol.schema.ValueType;
 import io.github.ytbeam.protocol.yson.Yson;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
@@ -49,21 +52,32 @@ public final class QueryText {
         unused);
   }
 
-  /** Adds the condition that the values of some columns lie in a range. */
-  public QueryText within(KeyRange range, List<String> columns) {
-    conditions.addAll(limitsOf(range, columns));
+  /** Says why a table cannot be paged, if that is so. */
+  public static Optional<String> obstacleToPaging(TableSchema table) {
+    return table.keyColumns().stream()
+        .filter(
+            key ->
+                key.type().valueType() == ValueType.ANY
+                    || key.type().valueType() == ValueType.COMPOSITE)
+        .findFirst()
+        .map(
+            key ->
+                String.format(
+                    "The key column \"%s\" is of type %s, by which a query cannot page",
+                    key.name(), key.type()));
+  }
+
+  /** Adds a condition that is made of this query's own {@link #comparison comparisons}. */
+  public QueryText and(String condition) {
+    conditions.add(condition);
     return this;
   }
 
-  /** Adds the condition that a column's value lies in any of some ranges. */
-  public QueryText withinAny(String column, List<KeyRange> ranges) {
-    List<String> alternatives = new ArrayList<>();
-    for (KeyRange range : ranges) {
-      List<String> limits = limitsOf(range, List.of(column));
-      alternatives.add(limits.isEmpty() ? "true" : String.join(" and ", limits));
-    }
-    conditions.add(alternatives.isEmpty() ? "false" : String.join(" or ", alternatives));
-    return this;
+  /** Returns a comparison of the first of some columns with a prefix of values. */
+  public String comparison(List<String> columns, String operator, List<Yson> prefix) {
+    return String.format(
+        "(%s) %s %s",
+        names(columns.subList(0, prefix.size())), operator, constant(Yson.of(prefix)));
   }
 
   /**
@@ -97,30 +111,6 @@ public final class QueryText {
 
   public Map<String, Yson> placeholders() {
     return placeholders;
-  }
-
-  private List<String> limitsOf(KeyRange range, List<String> columns) {
-    if (range.from().equals(Bound.before(range.to().prefix()))
-        && range.to().after()
-        && !range.equals(KeyRange.ALL)) {
-      // Only an equality lets the server work out a hash column, and so skip the other tablets.
-      return List.of(comparison(columns, "=", range.from()));
-    }
-    List<String> limits = new ArrayList<>();
-    if (!range.from().equals(Bound.START)) {
-      limits.add(comparison(columns, range.from().after() ? ">" : ">=", range.from()));
-    }
-    if (!range.to().equals(Bound.END)) {
-      limits.add(comparison(columns, range.to().after() ? "<=" : "<", range.to()));
-    }
-    return limits;
-  }
-
-  private String comparison(List<String> columns, String operator, Bound bound) {
-    List<Yson> prefix = bound.prefix();
-    return String.format(
-        "(%s) %s %s",
-        names(columns.subList(0, prefix.size())), operator, constant(Yson.of(prefix)));
   }
 
   private String constant(Yson value) {

@@ -1,17 +1,19 @@
-package io.github.ytbeam.sorted.read;
+package io.github.ytbeam.source;
 
 import com.google.common.math.DoubleMath;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.beam.sdk.annotations.Internal;
 
 /**
  * Keeps the doubles of a query exact on their way to a replica. A proxy prints the query again for
  * it, with six decimals to each double. Whole numbers survive that, so any other value that would
  * not becomes a quotient of whole ones, which the replica works out before it chooses key ranges.
  */
-final class ExactDoubles {
+@Internal
+public final class ExactDoubles {
   private static final int DECIMALS = 6;
 
   private static final String DOUBLE =
@@ -24,7 +26,7 @@ final class ExactDoubles {
 
   private ExactDoubles() {}
 
-  static String in(String query) {
+  public static String in(String query) {
     return TOKEN
         .matcher(query)
         .replaceAll(
