@@ -77,6 +77,7 @@
               <include>**/queue/package-info.java</include>
               <include>**/statictable/package-info.java</include>
               <include>**/random/package-info.java</include>
+              <include>**/changes/package-info.java</include>
             </sourceFileIncludes>
           </configuration>
         </plugin>

@@ -11,3 +11,4 @@
     WriteToYtQueue: beam:schematransform:io.github.ytbeam:yt_queue_write:v1
     ReadFromYtStaticTable: beam:schematransform:io.github.ytbeam:yt_static_table_read:v1
     WriteToYtStaticTable: beam:schematransform:io.github.ytbeam:yt_static_table_write:v1
+    MirrorDebeziumToYt: beam:schematransform:io.github.ytbeam:yt_debezium_write:v1

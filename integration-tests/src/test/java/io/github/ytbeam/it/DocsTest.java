@@ -27,6 +27,7 @@ public class DocsTest {
   private static final String CLASS =
       """
       import io.github.ytbeam.*;
+      import io.github.ytbeam.changes.*;
       import io.github.ytbeam.emulator.*;
       import io.github.ytbeam.queue.*;
       import io.github.ytbeam.random.*;

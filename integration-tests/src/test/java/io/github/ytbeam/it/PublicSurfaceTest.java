@@ -105,6 +105,6 @@ public class PublicSurfaceTest {
   private static boolean isApi(JavaClass type) {
     return type.getName()
         .matches(
-            "io\\.github\\.ytbeam\\.((dynamic|sorted|sorted\\.model|queue|statictable|random)\\.)?(Yt|DeliveryGuarantee)[^.]*");
+            "io\\.github\\.ytbeam\\.((dynamic|sorted|sorted\\.model|queue|statictable|random|changes)\\.)?(Yt|DeliveryGuarantee)[^.]*");
   }
 }

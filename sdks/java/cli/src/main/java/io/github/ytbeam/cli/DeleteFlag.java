@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import io.github.ytbeam.Clusters;
 import io.github.ytbeam.YtConnection;
-import io.github.ytbeam.cli.load.InputFile;
+import io.github.ytbeam.cli.load.Input;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.connection.RefCountedCache.Lease;
 import io.github.ytbeam.dynamic.table.DynamicTable;
@@ -30,7 +30,7 @@ record DeleteFlag(String field) {
   }
 
   /** With a column filter, the field that was meant is dropped instead of making a bad line. */
-  void warnIfAbsentFrom(InputFile input, PrintStream err) throws IOException {
+  void warnIfAbsentFrom(Input input, PrintStream err) throws IOException {
     if (!input.mentions('"' + field + '"')) {
       err.printf(
           "Warning: no line has the field \"%s\" of --deleteFlag, so none is a delete%n", field);

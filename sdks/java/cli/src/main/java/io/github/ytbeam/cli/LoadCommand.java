@@ -6,13 +6,12 @@ import static com.google.common.base.Preconditions.checkState;
 import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.YtTies;
-import io.github.ytbeam.cli.load.InputFile;
+import io.github.ytbeam.cli.load.Input;
 import io.github.ytbeam.cli.load.Line;
 import io.github.ytbeam.cli.load.LineToMutation;
 import io.github.ytbeam.cli.load.Load;
 import io.github.ytbeam.cli.load.LoadRun;
 import io.github.ytbeam.cli.load.LoadedTable;
-import io.github.ytbeam.cli.load.RunnerDefaults;
 import io.github.ytbeam.cli.load.Totals;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.model.YtWriteMode;
@@ -21,7 +20,6 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.joda.time.Duration;
 
 /** {@code examples/run load}. */
@@ -48,7 +46,7 @@ final class LoadCommand {
     YtSortedTableIO.Write<Line> sink = sink(table, flags).withDeliveryGuarantee(guarantee);
     Path deadLetters = flags.path("deadLetters").orElse(null);
     YtConnection connection = ConnectionFlags.take(flags).connection();
-    PipelineOptions options = beamOptions(flags.rest());
+    PipelineOptions options = BeamFlags.parse(flags.rest());
     sink = sink.withConnection(connection);
     Load load =
         new Load(
@@ -59,18 +57,20 @@ final class LoadCommand {
             runId.isPresent() || guarantee == DeliveryGuarantee.EXACTLY_ONCE
                 ? LoadRun.of(runId)
                 : null);
-    InputFile lines = InputFile.scan(input);
-    if (deleteFlag.isPresent()) {
-      DeleteFlag flag = new DeleteFlag(deleteFlag.get());
-      flag.checkIsNoColumnOf(table, connection);
-      flag.warnIfAbsentFrom(lines, err);
+    try (Input lines = Input.scan(input)) {
+      if (deleteFlag.isPresent()) {
+        DeleteFlag flag = new DeleteFlag(deleteFlag.get());
+        flag.checkIsNoColumnOf(table, connection);
+        flag.warnIfAbsentFrom(lines, err);
+      }
+      Totals totals = load.run(lines, options, err);
+      out.println(totals);
+      checkState(
+          totals.lost() == 0,
+          "%s rows were lost in batches that failed, since --guarantee=NONE does not retry",
+          totals.lost());
+      totals.checkSomeLineWasGood();
     }
-    Totals totals = load.run(lines, options, err);
-    out.println(totals);
-    checkState(
-        totals.lost() == 0,
-        "%s rows were lost in batches that failed, since --guarantee=NONE does not retry",
-        totals.lost());
   }
 
   private static YtSortedTableIO.Write<Line> sink(String table, Flags flags) {
@@ -85,25 +85,5 @@ final class LoadCommand {
         .map(Duration::millis)
         .map(write::withBackoffDuration)
         .orElse(write);
-  }
-
-  private static PipelineOptions beamOptions(String[] flags) throws IOException {
-    for (String flag : flags) {
-      checkWithBeam(flag);
-    }
-    return RunnerDefaults.parse(flags);
-  }
-
-  /** Beam's own message for a bad value does not say whose it is. */
-  private static void checkWithBeam(String flag) {
-    try {
-      PipelineOptionsFactory.fromArgs(flag).create();
-    } catch (IllegalArgumentException e) {
-      String name = Flags.nameOf(flag);
-      String reason = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-      throw reason.contains("missing a property")
-          ? Flags.unknown(name)
-          : new IllegalArgumentException("--" + name + " has a bad value: " + reason, e);
-    }
   }
 }

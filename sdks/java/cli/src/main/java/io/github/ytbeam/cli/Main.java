@@ -23,6 +23,8 @@ public final class Main {
           QuickstartCommand::run,
           "load",
           LoadCommand::run,
+          "mirror",
+          MirrorCommand::run,
           "check",
           (flags, out, err) -> CheckCommand.run(flags, out),
           "emulator",

@@ -1,7 +1,7 @@
 package io.github.ytbeam.cli;
 
 import io.github.ytbeam.YtConnection;
-import io.github.ytbeam.cli.load.InputFile;
+import io.github.ytbeam.cli.load.Input;
 import io.github.ytbeam.cli.load.Line;
 import io.github.ytbeam.cli.load.LineToMutation;
 import io.github.ytbeam.cli.load.Load;
@@ -39,9 +39,8 @@ final class QuickstartCommand {
     Path deadLetters = flags.path("deadLetters").orElse(null);
     flags.refuseRest();
     SchemaFile schema = SchemaFile.read(schemaPath);
-    InputFile input = InputFile.scan(inputPath);
-
-    try (YtEmulator emulator = YtEmulator.start()) {
+    try (Input input = Input.scan(inputPath);
+        YtEmulator emulator = YtEmulator.start()) {
       schema.createTable(emulator, TABLE, 1);
       Pivots pivots = SampledPivots.of(schema.schema(), input.sample(SAMPLED_LINES), TABLETS);
       emulator.reshardTable(TABLE, YsonText.write(pivots.toYson()));
@@ -63,6 +62,7 @@ final class QuickstartCommand {
 
       List<Map<String, Object>> rows = emulator.readTable(TABLE);
       out.println(totals);
+      totals.checkSomeLineWasGood();
       if (rows.size() < totals.written()) {
         out.println("Some lines share a key. One of them stays, and it need not be the last.");
       }

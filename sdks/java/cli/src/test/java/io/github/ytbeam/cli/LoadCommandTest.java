@@ -68,9 +68,9 @@ public class LoadCommandTest {
   @Test
   public void readsNumbersAndTimesExactly() throws IOException {
     load("""
-        {"id":9007199254740993,"count":18446744073709551615,"price":9007199254740993.01,\
-        "ratio":-0.0,"at":"2025-03-14T12:30:00.000001+03:00","extra":[15,1.5e1,1.0]}
-        """)
+    {"id":9007199254740993,"count":18446744073709551615,"price":9007199254740993.01,\
+    "ratio":-0.0,"at":"2025-03-14T12:30:00.000001+03:00","extra":[15,1.5e1,1.0]}
+    """)
         .succeeded();
 
     Map<String, Object> row = emulator.readTable(TABLE).get(0);
@@ -163,7 +163,12 @@ public class LoadCommandTest {
     assertThat(run.succeeded(), contains("2 rows written, 1 rejected, 2 stale"));
     assertThat(rows(), contains("1 new null"));
     assertThat(letters().get(0).get("cause").asText(), containsString("must be true or false"));
-    load(lines, "--versionColumn=at", "--writeMode=UPDATE").failedWith("--writeMode=OVERWRITE");
+    load(
+            "{\"id\":1,\"note\":\"added\",\"at\":\"2025-03-14T11:00:00Z\"}",
+            "--versionColumn=at",
+            "--writeMode=UPDATE")
+        .succeeded();
+    assertThat(rows(), contains("1 new added"));
   }
 
   @Test
@@ -246,7 +251,7 @@ public class LoadCommandTest {
     byte[] line = "{\"id\":1,\"name\":\"café\"}".getBytes(ISO_8859_1);
     Files.write(input, line);
 
-    run("--deadLetters=" + deadLetters).succeeded();
+    run("--deadLetters=" + deadLetters).failedWith("Every line was rejected");
 
     assertThat(rows(), empty());
     assertArrayEquals(line, letters().get(0).get("lineBase64").binaryValue());

@@ -97,7 +97,7 @@ public class QuickstartCommandTest {
     quickstart("s.yson", BY_NAME.replace("int8", "integer"), "").failedWith("s.yson", "integer");
     quickstart("s.yson", BY_NAME, "{\"name\":1}").failedWith("Line 1", "column \"name\"");
     Run.of("quickstart", "--ytProxy=127.0.0.1:1").failedWith("Unknown option --ytProxy");
-    Run.of("quickstart", "--input=" + folder.getRoot()).failedWith("regular file");
+    Run.of("quickstart", "--input=/dev/null").failedWith("regular file");
   }
 
   private Run quickstart(String schemaName, String schema, String lines) throws IOException {

@@ -14,6 +14,7 @@ import io.github.ytbeam.protocol.yson.YsonText;
 import io.github.ytbeam.rows.Json;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.coders.Coder;
@@ -43,13 +44,22 @@ public final class DeadLetters implements Serializable {
 
   /** Describes an element that was refused before it was sent. */
   public <T> BadRecord ofElement(T element, Coder<T> coder, Exception reason) {
+    return ofElement(element, coder, () -> jsonOf(element, coder), reason);
+  }
+
+  public static <T> String jsonOf(T element, Coder<T> coder) {
+    return Json.describe(
+        element != null && coder instanceof SchemaCoder<T> schema
+            ? schema.getToRowFunction().apply(element)
+            : element);
+  }
+
+  /** Like the other {@code ofElement}, for an element that may have a JSON form of its own. */
+  public <T> BadRecord ofElement(
+      T element, Coder<T> coder, Supplier<String> json, Exception reason) {
     BadRecord.Record.Builder record = BadRecord.Record.builder().setCoder(coder.toString());
     try {
-      Object readable =
-          element != null && coder instanceof SchemaCoder<T> schema
-              ? schema.getToRowFunction().apply(element)
-              : element;
-      record.setHumanReadableJsonRecord(Json.describe(readable));
+      record.setHumanReadableJsonRecord(json.get());
     } catch (RuntimeException breaksItsSchema) {
       record.addHumanReadableJson(element);
     }
@@ -59,18 +69,6 @@ public final class DeadLetters implements Serializable {
       record.setEncodedRecord(null);
     }
     return record(record, String.valueOf(reason.getMessage()), reason);
-  }
-
-  /** Like the other {@code ofElement}, for an element that has a JSON form of its own. */
-  public <T> BadRecord ofElement(T element, Coder<T> coder, String json, Exception reason) {
-    BadRecord.Record plain =
-        new DeadLetters(RunnerLimits.NONE).ofElement(element, coder, reason).getRecord();
-    return again(
-        BadRecord.Record.builder()
-            .setCoder(plain.getCoder())
-            .setEncodedRecord(plain.getEncodedRecord())
-            .setHumanReadableJsonRecord(json),
-        reason);
   }
 
   /** Gives a new reason to what an earlier record held. */

@@ -9,12 +9,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.hash.Hashing;
 import io.github.ytbeam.protocol.schema.RowLimits;
 import io.github.ytbeam.protocol.yson.YsonParser;
-import io.github.ytbeam.rows.Json;
 import io.github.ytbeam.sorted.model.YtMutation;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.schemas.SchemaCoder;
@@ -81,17 +81,15 @@ public record StoredLetter(
     return RefusedRow.toMutation(YsonParser.parse(content()));
   }
 
-  public <T> T element(Coder<T> elementCoder) throws IOException {
+  /**
+   * Decodes the element, and checks it against the letter's JSON, which {@code toJson} has made.
+   */
+  public <T> T element(Coder<T> elementCoder, Function<T, String> toJson) throws IOException {
     T element = CoderUtils.decodeFromByteArray(elementCoder, content());
     // A schema's coder stores no names, so it would take the bytes of other fields without a word.
-    if (elementCoder instanceof SchemaCoder<T> schema
-        && json != null
-        && !JSON.readTree(json).isTextual()) {
+    if (elementCoder instanceof SchemaCoder && json != null && !JSON.readTree(json).isTextual()) {
       checkArgument(
-          JSON.readTree(json)
-              .equals(
-                  JSON.readTree(
-                      wellFormed(Json.describe(schema.getToRowFunction().apply(element))))),
+          JSON.readTree(json).equals(JSON.readTree(wellFormed(toJson.apply(element)))),
           "its fields are not those of the coder's schema");
     }
     return element;

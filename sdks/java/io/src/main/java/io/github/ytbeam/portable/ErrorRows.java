@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.ytbeam.batch.DeadLetters;
 import java.util.function.Function;
+import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CoderException;
 import org.apache.beam.sdk.schemas.Schema;
@@ -12,6 +13,7 @@ import org.apache.beam.sdk.schemas.transforms.providers.ErrorHandling;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler;
 import org.apache.beam.sdk.transforms.errorhandling.ErrorHandler.BadRecordErrorHandler;
@@ -24,15 +26,14 @@ import org.apache.beam.sdk.values.Row;
  * Turns bad records into the rows of {@link ErrorHandling#errorSchema}. A row that the server
  * refused has lost its element, so {@code failed_row} is null and the message holds its columns.
  */
-final class ErrorRows extends PTransform<PCollection<BadRecord>, PCollection<Row>> {
+final class ErrorRows<E> extends PTransform<PCollection<BadRecord>, PCollection<Row>> {
   static final Schema.Field OPTION =
       Option.field(
           "error_handling",
           Schema.FieldType.row(Schema.builder().addStringField("output").build()),
           "Names the output for bad rows. Without it, a bad row fails the job.");
 
-  private final Coder<Row> inputCoder;
-  private final Schema schema;
+  private final ToRowFn<E> toRow;
 
   /**
    * Applies a transform, with an error handler if the configuration asks for one.
@@ -45,12 +46,29 @@ final class ErrorRows extends PTransform<PCollection<BadRecord>, PCollection<Row
       T transform,
       Function<ErrorHandler<BadRecord, ?>, T> withHandler,
       Function<T, PCollectionRowTuple> apply) {
+    return alongside(
+        configuration,
+        new ErrorRows<>(input.getCoder(), input.getSchema(), row -> row),
+        input.getPipeline(),
+        transform,
+        withHandler,
+        apply);
+  }
+
+  /** Like the other {@code alongside}, for a transform whose elements are not rows. */
+  static <T> PCollectionRowTuple alongside(
+      Row configuration,
+      ErrorRows<?> errorRows,
+      Pipeline pipeline,
+      T transform,
+      Function<ErrorHandler<BadRecord, ?>, T> withHandler,
+      Function<T, PCollectionRowTuple> apply) {
     Row errorHandling = configuration.getRow(OPTION.getName());
     if (errorHandling == null) {
       return apply.apply(transform);
     }
     BadRecordErrorHandler<PCollection<Row>> errors =
-        input.getPipeline().registerBadRecordErrorHandler(new ErrorRows(input));
+        pipeline.registerBadRecordErrorHandler(errorRows);
     PCollectionRowTuple outputs = apply.apply(withHandler.apply(errors));
     errors.close();
     String tag = requireNonNull(errorHandling.getString("output"));
@@ -58,25 +76,30 @@ final class ErrorRows extends PTransform<PCollection<BadRecord>, PCollection<Row
     return outputs.and(tag, requireNonNull(errors.getOutput()));
   }
 
-  private ErrorRows(PCollection<Row> input) {
-    Schema standard = ErrorHandling.errorSchema(input.getSchema());
-    this.inputCoder = input.getCoder();
-    this.schema =
-        Schema.of(
-            standard.getField("failed_row").withNullable(true), standard.getField("error_message"));
+  ErrorRows(Coder<E> coder, Schema failedRow, SerializableFunction<E, Row> toFailedRow) {
+    Schema standard = ErrorHandling.errorSchema(failedRow);
+    this.toRow =
+        new ToRowFn<>(
+            coder,
+            toFailedRow,
+            Schema.of(
+                standard.getField("failed_row").withNullable(true),
+                standard.getField("error_message")));
   }
 
   @Override
   public PCollection<Row> expand(PCollection<BadRecord> records) {
-    return records.apply(ParDo.of(new ToRowFn(inputCoder, schema))).setRowSchema(schema);
+    return records.apply(ParDo.of(toRow)).setRowSchema(toRow.schema);
   }
 
-  private static final class ToRowFn extends DoFn<BadRecord, Row> {
+  private static final class ToRowFn<E> extends DoFn<BadRecord, Row> {
 
-    private final Coder<Row> inputCoder;
+    private final Coder<E> inputCoder;
+    private final SerializableFunction<E, Row> toFailedRow;
     private final Schema schema;
 
-    private ToRowFn(Coder<Row> inputCoder, Schema schema) {
+    private ToRowFn(Coder<E> inputCoder, SerializableFunction<E, Row> toFailedRow, Schema schema) {
+      this.toFailedRow = toFailedRow;
       this.inputCoder = inputCoder;
       this.schema = schema;
     }
@@ -92,7 +115,8 @@ final class ErrorRows extends PTransform<PCollection<BadRecord>, PCollection<Row
       if (element == null) {
         row.addValue(null).addValue(message + ". The row: " + record.getHumanReadableJsonRecord());
       } else {
-        row.addValue(CoderUtils.decodeFromByteArray(inputCoder, element)).addValue(message);
+        row.addValue(toFailedRow.apply(CoderUtils.decodeFromByteArray(inputCoder, element)))
+            .addValue(message);
       }
       out.output(row.build());
     }

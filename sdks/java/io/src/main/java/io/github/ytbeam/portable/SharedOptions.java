@@ -51,15 +51,22 @@ final class SharedOptions {
 
   static <T extends YtWriteTransform<Row, ?, T>> List<Option<T>> ofSink(List<Option<T>> own) {
     return Option.concat(
-        ofFields(own),
-        retries(),
+        ofRetryingSink(ofFields(own)),
         List.of(
             texts("column_filter", "The fields to write, by default all.", T::withColumnFilter),
             optIn(
                 "ignore_unknown_fields",
                 "Leaves out the fields that have no column or member.",
                 T::withIgnoreUnknownFields),
-            optIn("truncate_times", "Cuts a time to its column's unit.", T::withTruncateTimes),
+            optIn("truncate_times", "Cuts a time to its column's unit.", T::withTruncateTimes)));
+  }
+
+  /** Adds the options of a sink whose elements are not matched to columns by their fields. */
+  static <T extends YtWriteTransform<?, ?, T>> List<Option<T>> ofRetryingSink(List<Option<T>> own) {
+    return Option.concat(
+        own,
+        retries(),
+        List.of(
             flag(
                 "validation",
                 "Whether the cluster is checked at launch, by default {default}.",
@@ -99,7 +106,8 @@ final class SharedOptions {
                 T::withMaxBytesPerBatch),
             count(
                 "max_batches_per_transaction",
-                "How many waiting batches may be joined: 1 to 20. The default is {default}, or 1 with a batch limit, a rate limit or the guarantee NONE.",
+                "How many waiting batches may be joined: 1 to 20. The default is {default}, or 1"
+                    + " with a batch limit, a rate limit or the guarantee NONE.",
                 T::withMaxBatchesPerTransaction),
             duration(
                 "max_buffering_duration",
@@ -124,7 +132,8 @@ final class SharedOptions {
                 T::withSnakeCaseColumns),
             entries(
                 "time_units",
-                "For each field, the unit in which an integer counts time, such as SECONDS, MILLIS or MICROS.",
+                "For each field, the unit in which an integer counts time, such as SECONDS, MILLIS"
+                    + " or MICROS.",
                 (transform, entry) ->
                     transform.withTimeUnit(
                         entry.getKey(), Option.parseChoice(UNITS, entry.getValue())))));

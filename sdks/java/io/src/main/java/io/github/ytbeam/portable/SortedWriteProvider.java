@@ -15,6 +15,7 @@ import io.github.ytbeam.YtTies;
 import io.github.ytbeam.rows.BeamValues;
 import io.github.ytbeam.sorted.YtSortedTableIO;
 import io.github.ytbeam.sorted.YtSortedTableIO.Write;
+import io.github.ytbeam.sorted.model.YtCommit;
 import io.github.ytbeam.sorted.model.YtWriteMode;
 import java.util.ArrayList;
 import java.util.List;
@@ -156,8 +157,12 @@ public final class SortedWriteProvider extends Provider<Write<Row>> {
   }
 
   private static PCollection<Row> commits(PCollection<Row> rows, Write<Row> write) {
+    return toRows(RowInput.commitsOf(rows, input -> input.apply("Write", write).getCommits()));
+  }
+
+  static PCollection<Row> toRows(PCollection<YtCommit> commits) {
     return toRows(
-        RowInput.commitsOf(rows, input -> input.apply("Write", write).getCommits()),
+        commits,
         COMMIT,
         commit ->
             List.of(

@@ -38,7 +38,10 @@ record DeadLetter(@Nullable Line line, String text, String cause) {
     if (line == null) {
       json.put("row", text);
     } else {
-      json.put("lineNumber", line.number()).put("line", text);
+      if (!line.place().file().isEmpty()) {
+        json.put("file", line.place().file());
+      }
+      json.put("lineNumber", line.place().number()).put("line", text);
       if (!Utf8.isWellFormed(line.bytes())) {
         json.put("lineBase64", line.bytes());
       }
@@ -49,7 +52,7 @@ record DeadLetter(@Nullable Line line, String text, String cause) {
   String toMessage() {
     return "%s was rejected: %s. It reads: %s"
         .formatted(
-            line == null ? "A row" : "Line " + line.number(),
+            line == null ? "A row" : "Line " + line.place(),
             cause,
             Ascii.truncate(text, SHOWN_CHARACTERS, "..."));
   }

@@ -3,25 +3,46 @@ package io.github.ytbeam.cli.load;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.Serializable;
 import org.apache.beam.sdk.coders.AtomicCoder;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.coders.VarLongCoder;
 
 /** A line of the input, as bytes: decoding would alter one that is not UTF-8. */
 public final class Line {
   static final AtomicCoder<Line> CODER = new LineCoder();
 
-  private final long number;
+  /**
+   * Where a line is.
+   *
+   * @param file empty if the input has only one
+   * @param number its position in that file, counting from 1
+   * @param order its position in the whole input
+   */
+  record Place(String file, long number, long order) implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    Place next() {
+      return new Place(file, number + 1, order + 1);
+    }
+
+    @Override
+    public String toString() {
+      return number + (file.isEmpty() ? "" : " of " + file);
+    }
+  }
+
+  private final Place place;
   private final byte[] bytes;
 
-  Line(long number, byte[] bytes) {
-    this.number = number;
+  Line(Place place, byte[] bytes) {
+    this.place = place;
     this.bytes = bytes;
   }
 
-  /** Returns the position in the file, counting from 1. */
-  long number() {
-    return number;
+  Place place() {
+    return place;
   }
 
   byte[] bytes() {
@@ -30,7 +51,7 @@ public final class Line {
 
   @Override
   public String toString() {
-    return "line " + number;
+    return "line " + place;
   }
 
   private static final class LineCoder extends AtomicCoder<Line> {
@@ -38,13 +59,20 @@ public final class Line {
 
     @Override
     public void encode(Line line, OutputStream out) throws IOException {
-      VarLongCoder.of().encode(line.number, out);
+      StringUtf8Coder.of().encode(line.place.file(), out);
+      VarLongCoder.of().encode(line.place.number(), out);
+      VarLongCoder.of().encode(line.place.order(), out);
       ByteArrayCoder.of().encode(line.bytes, out);
     }
 
     @Override
     public Line decode(InputStream in) throws IOException {
-      return new Line(VarLongCoder.of().decode(in), ByteArrayCoder.of().decode(in));
+      return new Line(
+          new Place(
+              StringUtf8Coder.of().decode(in),
+              VarLongCoder.of().decode(in),
+              VarLongCoder.of().decode(in)),
+          ByteArrayCoder.of().decode(in));
     }
 
     @Override

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** Some whole lines of a file. {@code TextIO} would not number them, and alters bad UTF-8. */
-record Segment(String file, long offset, int length, long firstLine) implements Serializable {
+record Segment(String file, long offset, int length, Line.Place first) implements Serializable {
   private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
   private static final Pattern BLANK = Pattern.compile("[ \t]*");
 
@@ -25,14 +25,14 @@ record Segment(String file, long offset, int length, long firstLine) implements 
       in.readFully(bytes);
     }
     List<Line> lines = new ArrayList<>();
-    long number = firstLine;
+    Line.Place place = first;
     // In this charset each byte is one character.
     for (String raw : new String(bytes, ISO_8859_1).lines().toList()) {
       String line = raw.startsWith(BYTE_ORDER_MARK) ? raw.substring(BYTE_ORDER_MARK.length()) : raw;
       if (!BLANK.matcher(line).matches()) {
-        lines.add(new Line(number, line.getBytes(ISO_8859_1)));
+        lines.add(new Line(place, line.getBytes(ISO_8859_1)));
       }
-      number++;
+      place = place.next();
     }
     return lines;
   }

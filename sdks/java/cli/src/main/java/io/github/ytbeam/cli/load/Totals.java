@@ -22,6 +22,13 @@ public record Totals(long written, long rejected, long stale, long lost) {
         lost + counter(job, "rows_lost"));
   }
 
+  /** An input without one good line is a mistake, even if its lines could be set aside. */
+  public void checkSomeLineWasGood() {
+    if (rejected > 0 && written + stale == 0) {
+      throw new LoadException("Every line was rejected; the file of --deadLetters says why");
+    }
+  }
+
   @Override
   public String toString() {
     return written

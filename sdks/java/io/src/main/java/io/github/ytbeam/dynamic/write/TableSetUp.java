@@ -4,15 +4,18 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
 import io.github.ytbeam.batch.BadRowException;
+import io.github.ytbeam.batch.RowEncoder;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.dynamic.table.DynamicTable;
 import io.github.ytbeam.dynamic.table.SchemaEvolution;
 import io.github.ytbeam.dynamic.table.TableDefinition;
 import io.github.ytbeam.dynamic.table.Widening;
+import io.github.ytbeam.dynamic.version.EarlyTruncation;
 import io.github.ytbeam.dynamic.version.Sweeper;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.retry.RetryLoop;
+import io.github.ytbeam.sorted.model.YtMutation;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -58,7 +61,7 @@ public final class TableSetUp {
 
   /** Evolves the table for a definition, if the write may, unless this worker has done so. */
   public Fit fit(TableDefinition definition, RetryLoop retries)
-      throws IOException, InterruptedException {
+      throws IOException, InterruptedException, BadRowException {
     Fit known = fits.getIfPresent(definition);
     if (known != null && known.tableId().equals(table.cache().get().id())) {
       return known;
@@ -75,6 +78,7 @@ public final class TableSetUp {
               return true;
             });
         sweep(retries);
+        applyEarlyTruncation(retries);
       }
       fits.put(definition, fit);
       return fit;
@@ -109,12 +113,52 @@ public final class TableSetUp {
     }
   }
 
+  /**
+   * Keeps a truncation for later, and returns true, if its table is missing and it cannot create
+   * that.
+   */
+  public boolean postpones(YtMutation truncation, TableDefinition definition, RetryLoop retries)
+      throws IOException, InterruptedException, BadRowException {
+    RetryLoop.Attempt<Boolean> isMissing =
+        () -> !table.isKnown() && table.open(definition, table.cache().now()).isPresent();
+    if (definition.whyNotCreated() == null || !retries.run("look for " + name(), isMissing)) {
+      return false;
+    }
+    List<Yson> version =
+        new RowEncoder(name(), TableSchema.parse(Yson.of(definition.columns())), spec.columns())
+            .versionOf(truncation);
+    return retries.run(
+        "truncate " + name(),
+        () -> {
+          early().put(version);
+          return isMissing.run();
+        });
+  }
+
+  private void applyEarlyTruncation(RetryLoop retries)
+      throws IOException, InterruptedException, BadRowException {
+    Optional<List<Yson>> version = retries.run("look for a truncation of " + name(), early()::find);
+    if (version.isPresent()) {
+      truncate(version.get(), retries);
+      retries.run(
+          "truncate " + name(),
+          () -> {
+            early().remove(version.get());
+            return true;
+          });
+    }
+  }
+
+  private EarlyTruncation early() {
+    return new EarlyTruncation(client, spec.target().pathOf(table.table()));
+  }
+
   private Fit evolve(TableDefinition definition) throws IOException, InterruptedException {
     DynamicTable before = table.cache().get();
     List<Yson> columns = definition.columns();
     List<String> key = TableKey.of(before.schema()).columns();
     List<String> wantedKey = TableKey.of(TableSchema.parse(Yson.of(columns))).columns();
-    if (!Set.copyOf(key).equals(Set.copyOf(wantedKey))) {
+    if (!wantedKey.isEmpty() && !Set.copyOf(key).equals(Set.copyOf(wantedKey))) {
       return new Fit(
           before.id(),
           Optional.of(

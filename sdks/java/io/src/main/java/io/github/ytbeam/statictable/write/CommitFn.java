@@ -6,6 +6,7 @@ import com.google.common.collect.Streams;
 import io.github.ytbeam.launch.RunFailure;
 import io.github.ytbeam.launch.RunIdentity;
 import io.github.ytbeam.protocol.error.YtException;
+import io.github.ytbeam.protocol.path.RichPath;
 import io.github.ytbeam.statictable.table.MasterTransaction;
 import io.github.ytbeam.statictable.table.StaticTable;
 import java.io.IOException;
@@ -106,7 +107,8 @@ final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, L
     Optional<String> replacer = runs.replacerOf(run());
     checkState(
         replacer.isEmpty(),
-        "The run %s has already committed to %s, and the run %s has replaced its rows since. To write them again, use a new run id",
+        "The run %s has already committed to %s, and the run %s has replaced its rows since. To"
+            + " write them again, use a new run id",
         run(),
         spec.path(),
         replacer.orElse(""));
@@ -114,12 +116,15 @@ final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, L
     launch.checkBelongsTo(earlier.step());
     checkState(
         earlier.appended() == destination.append(),
-        "The run %s has already committed to %s in the other write mode. To write again, use a new run id",
+        "The run %s has already committed to %s in the other write mode. To write again, use a new"
+            + " run id",
         run(),
         spec.path());
     checkState(
         earlier.total().equals(present),
-        "The run %s has already committed %s rows to %s, and now has %s rows that are not the same. The table keeps the earlier ones. A repeated run needs the same input, and other input a new run",
+        "The run %s has already committed %s rows to %s, and now has %s rows that are not the same."
+            + " The table keeps the earlier ones. A repeated run needs the same input, and other"
+            + " input a new run",
         run(),
         earlier.total().rows(),
         spec.path(),
@@ -136,7 +141,7 @@ final class CommitFn extends WorkerFn<KV<Integer, Iterable<Chunk>>, KV<String, L
   }
 
   private void create(MasterTransaction transaction) throws YtException, InterruptedException {
-    String parent = spec.path().replaceFirst("/(?:[^/\\\\]|\\\\.)+$", "");
+    String parent = RichPath.parentOf(spec.path());
     if (transaction.calls().findAttribute(parent, "type").isEmpty()) {
       transaction.calls().createDirectory(parent, Map.of());
     }

@@ -85,6 +85,11 @@ public record RichPath(@Nullable String cluster, String path) implements Seriali
     }
   }
 
+  /** Returns a path without its last step. */
+  public static String parentOf(String path) {
+    return path.replaceFirst("/(?:[^/\\\\]|\\\\.)+$", "");
+  }
+
   /** Returns a node's name or a map's key as one step of a path. */
   public static String escape(String name) {
     return name.replaceAll("[\\\\/@&*\\[{]", "\\\\$0");

@@ -31,9 +31,14 @@ public interface ElementReader<T> extends Serializable {
   /** Returns the table that an element needs, or null to take the table as it is. */
   @Nullable TableDefinition definitionOf(T element, TableRef table) throws BadRowException;
 
+  /** Returns an element as a dead letter shows it to people. */
+  default String jsonOf(T element, Coder<T> coder) {
+    return DeadLetters.jsonOf(element, coder);
+  }
+
   /** Returns what the error handler gets for a bad element. */
   default BadRecord describe(
       T element, Coder<T> coder, BadRowException reason, DeadLetters letters) {
-    return letters.ofElement(element, coder, reason);
+    return letters.ofElement(element, coder, () -> jsonOf(element, coder), reason);
   }
 }

@@ -73,7 +73,7 @@ public final class ReplayReader<T> implements ElementReader<Row> {
 
   private T elementOf(StoredLetter letter) throws BadRowException {
     try {
-      return letter.element(coder);
+      return letter.element(coder, element -> original.jsonOf(element, coder));
     } catch (IOException | RuntimeException e) {
       throw unreadable(letter, e);
     }

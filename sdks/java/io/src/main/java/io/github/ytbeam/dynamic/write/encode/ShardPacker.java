@@ -78,6 +78,9 @@ final class ShardPacker implements AutoCloseable {
   void truncate(TableRef table, @Nullable TableDefinition definition, YtMutation truncation)
       throws IOException, InterruptedException, BadRowException {
     OpenTable open = tableOf(table);
+    if (definition != null && open.setUp().postpones(truncation, definition, retries)) {
+      return;
+    }
     prepare(open, definition);
     open.setUp()
         .truncate(open.layoutOf(open.cache().get()).encoder().versionOf(truncation), retries);

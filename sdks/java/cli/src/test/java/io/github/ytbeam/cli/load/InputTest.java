@@ -17,7 +17,7 @@ import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 
-public class InputFileTest {
+public class InputTest {
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
 
   @Test
@@ -25,7 +25,7 @@ public class InputFileTest {
     Random random = new Random(1);
     StringBuilder text = new StringBuilder();
     List<String> expected = new ArrayList<>();
-    for (int number = 1; text.length() < 5 * InputFile.SEGMENT_BYTES; number++) {
+    for (int number = 1; text.length() < 5 * Input.SEGMENT_BYTES; number++) {
       boolean blank = random.nextInt(5) == 0;
       String line = blank ? " " : "é".repeat(1 + random.nextInt(200));
       text.append(line).append(List.of("\n", "\r\n", "\r").get(random.nextInt(3)));
@@ -34,7 +34,7 @@ public class InputFileTest {
       }
     }
 
-    InputFile file = InputFile.scan(write(text.toString()));
+    Input file = Input.scan(write(text.toString()));
 
     assertThat(file.segments().size(), greaterThan(4));
     assertEquals(expected, linesOf(file));
@@ -42,21 +42,21 @@ public class InputFileTest {
 
   @Test
   public void aSegmentNeverEndsBetweenCrAndLf() throws IOException {
-    String first = "x".repeat(InputFile.SEGMENT_BYTES - 1);
-    assertEquals(List.of("1 " + first, "2 y"), linesOf(InputFile.scan(write(first + "\r\ny"))));
+    String first = "x".repeat(Input.SEGMENT_BYTES - 1);
+    assertEquals(List.of("1 " + first, "2 y"), linesOf(Input.scan(write(first + "\r\ny"))));
   }
 
   @Test
   public void refusesALineAboveTheLimit() throws IOException {
     Path path = write("\n" + "x".repeat(33 << 20));
-    Exception e = assertThrows(IllegalArgumentException.class, () -> InputFile.scan(path));
+    Exception e = assertThrows(IllegalArgumentException.class, () -> Input.scan(path));
     assertThat(e.getMessage(), containsString("Line 2"));
   }
 
   @Test
   public void noticesAFileThatShrinks() throws IOException {
-    InputFile file = InputFile.scan(write("one\ntwo\n"));
-    Files.writeString(file.path(), "one\n");
+    Input file = Input.scan(write("one\ntwo\n"));
+    Files.writeString(Path.of(file.toString()), "one\n");
     Exception e = assertThrows(IOException.class, () -> linesOf(file));
     assertThat(e.getMessage(), containsString("shorter"));
   }
@@ -65,12 +65,13 @@ public class InputFileTest {
     return Files.writeString(folder.newFile().toPath(), text);
   }
 
-  private static List<String> linesOf(InputFile file) throws IOException {
+  private static List<String> linesOf(Input file) throws IOException {
     List<String> lines = new ArrayList<>();
     for (Segment segment : file.segments()) {
       segment
           .read()
-          .forEach(line -> lines.add(line.number() + " " + new String(line.bytes(), UTF_8)));
+          .forEach(
+              line -> lines.add(line.place().number() + " " + new String(line.bytes(), UTF_8)));
     }
     return lines;
   }
