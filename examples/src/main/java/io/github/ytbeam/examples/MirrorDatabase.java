@@ -11,12 +11,11 @@ import org.apache.beam.sdk.values.Row;
 
 /**
  * Keeps a table in step with a database's change log, which may come in any order and more than
- * once. Run it with {@code --ytProxy=ADDRESS}.
+ * once. Run it with {@code --ytProxy=ADDRESS}. For Debezium's events, {@code YtChangesIO} does all this.
  */
 public final class MirrorDatabase {
-  // An event has c, u or d, its offset in Kafka, and the row. The database's own position is no
-  // safe
-  // version, since a change that commits after a snapshot can have a lower one than the snapshot.
+  // An event has c, u or d, its offset in Kafka, and the row. The database's own position would be
+  // no safe version: a change that commits after a snapshot can have a lower one than the snapshot.
   private static final Schema EVENT =
       Schema.builder()
           .addStringField("operation")

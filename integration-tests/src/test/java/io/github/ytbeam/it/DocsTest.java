@@ -1,11 +1,10 @@
 package io.github.ytbeam.it;
-
+import java.util.Locale;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.not;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
-
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -23,8 +22,9 @@ import org.junit.rules.TemporaryFolder;
 /** The manual's Java compiles, and its links lead somewhere. */
 public class DocsTest {
   private static final Pattern SNIPPET = Pattern.compile("(?ms)^```java\n(.*?)^```");
-  private static final Pattern LOCAL_LINK = Pattern.compile("]\\((?!https?:)([^)#]+)");
-  private static final String CLASS =
+  private static final Pattern LOCAL_LINK = Pattern.compile("]\\((?!https?:)([^)]+)");
+  private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.+)$");
+private static final String CLASS =
       """
       import io.github.ytbeam.*;
       import io.github.ytbeam.changes.*;
@@ -91,17 +91,23 @@ public class DocsTest {
   }
 
   @Test
-  public void linksLeadToFiles() throws IOException {
+  public void linksLeadToFilesAndHeadings() throws IOException {
     for (Path page : pages()) {
       for (String target : matches(LOCAL_LINK, page)) {
-        assertTrue(page + " links to " + target, Files.exists(page.resolveSibling(target)));
+        String[] parts = target.split("#", 2);
+Path file = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+assertTrue(page + " links to " + target, Files.exists(file) && (parts.length == 1 || anchorsOf(file).contains(parts[1])));
       }
     }
   }
 
-  private static List<Path> pages() throws IOException {
+  private static List<String> anchorsOf(Path page) throws IOException {
+return matches(HEADING, page).stream().map(heading -> heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-')).toList();
+}
+
+private static List<Path> pages() throws IOException {
     try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
-      return Stream.concat(Stream.of(Path.of("../README.md"), Path.of("../CHANGELOG.md")), docs)
+      return Stream.concat(Stream.of("README.md", "CHANGELOG.md", "CONTRIBUTING.md").map(Path.of("..")::resolve), docs)
           .toList();
     }
   }
