@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.coders.RowCoder;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.Filter;
@@ -149,6 +150,26 @@ public class ValueKindsTest extends SinkTest {
 
     assertEquals(0, counter(run(), "rows_ignored"));
     assertThat(cluster.readTable(TABLE), hasItem(Map.of("id", 7L, "n", 7L)));
+  }
+
+  @Test
+  public void aReplayedElementKeepsItsKind() {
+    String letters = rooted("//tmp/letters");
+    YtSortedTableIO.Write<Row> write = writeTo(TABLE);
+    pipeline.getOptions().as(YtOptions.class).setYtAllowLostValueKinds(true);
+    try (ErrorHandler.BadRecordErrorHandler<?> handler =
+        pipeline.registerBadRecordErrorHandler(
+            YtSortedTableIO.writeDeadLetters().withConnection(connection).to(letters))) {
+      changes(input -> input).apply(write.to(row -> "no path").withErrorHandler(handler));
+    }
+    run();
+
+    pipeline
+        .apply(YtSortedTableIO.read().withConnection(connection).from(letters))
+        .apply(write.to(row -> TABLE).replaying(RowCoder.of(ROW)));
+    run();
+
+    assertEquals("[{id=0, n=9}, {id=1, n=1}, {id=2, n=9}]", cluster.readTable(TABLE).toString());
   }
 
   @Test

@@ -163,12 +163,18 @@ public class LoadCommandTest {
     assertThat(run.succeeded(), contains("2 rows written, 1 rejected, 2 stale"));
     assertThat(rows(), contains("1 new null"));
     assertThat(letters().get(0).get("cause").asText(), containsString("must be true or false"));
-    load(
-            "{\"id\":1,\"note\":\"added\",\"at\":\"2025-03-14T11:00:00Z\"}",
-            "--versionColumn=at",
-            "--writeMode=UPDATE")
-        .succeeded();
-    assertThat(rows(), contains("1 new added"));
+  }
+
+  @Test
+  public void aLateUpdateSetsOnlyTheColumnsThatNoNewerOneHas() throws IOException {
+    for (String line :
+        List.of(
+            "{\"id\":1,\"name\":\"new\",\"at\":\"2025-03-14T10:00:00Z\"}",
+            "{\"id\":1,\"name\":\"old\",\"note\":\"kept\",\"at\":\"2025-03-14T09:00:00Z\"}")) {
+      load(line, "--versionColumn=at", "--writeMode=UPDATE").succeeded();
+    }
+
+    assertThat(rows(), contains("1 new kept"));
   }
 
   @Test

@@ -87,7 +87,7 @@ public final class RowEncoder {
 
   /** Returns whether a mutation is an update whose columns are all skipped for being null. */
   public boolean changesNothing(YtMutation mutation) throws BadRowException {
-    if (!skipsNulls(mutation.getMode()) || filler >= 0) {
+    if (!skipsNulls(mutation.getMode()) || filler >= 0 || mutation.getOldKey() != null) {
       return false;
     }
     boolean hasNull = false;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
 import io.github.ytbeam.protocol.schema.RowLimits;
 import io.github.ytbeam.protocol.yson.YsonParser;
@@ -15,6 +16,9 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.schemas.SchemaCoder;
@@ -39,7 +43,25 @@ public record StoredLetter(
  {name=coder;type=utf8};{name=encoded;type=string}]
 """;
 
+  private static final Pattern KIND = Pattern.compile("(DELETE|UPDATE_BEFORE) of ");
   private static final ObjectMapper JSON = new ObjectMapper();
+
+  /**
+   * Notes before a record's coder that its element is a DELETE or an UPDATE_BEFORE, which its bytes
+   * do not say.
+   */
+  public static BadRecord withKind(BadRecord bad, String kind) {
+    BadRecord.Record plain = bad.getRecord();
+    return BadRecord.builder()
+        .setFailure(bad.getFailure())
+        .setRecord(
+            BadRecord.Record.builder()
+                .setHumanReadableJsonRecord(plain.getHumanReadableJsonRecord())
+                .setEncodedRecord(plain.getEncodedRecord())
+                .setCoder(kind + " of " + plain.getCoder())
+                .build())
+        .build();
+  }
 
   /** The key is a digest of the content, so that a record which comes again stays one row. */
   public static YtMutation toMutation(BadRecord bad) {
@@ -50,7 +72,10 @@ public record StoredLetter(
         requireNonNullElseGet(record.getEncodedRecord(), () -> (json + reason).getBytes(UTF_8));
     Map<String, @Nullable Object> fields = new HashMap<>();
     fields.put("table", BadRowException.tableIn(reason).orElse(""));
-    fields.put("id", Hashing.sha256().hashBytes(content).toString());
+    fields.put(
+        "id",
+        Hashing.sha256().hashBytes(content)
+            + kindIn(record.getCoder()).map(kind -> " " + kind).orElse(""));
     fields.put("failed_at", Instant.ofEpochMilli(System.currentTimeMillis()));
     fields.put("reason", wellFormed(reason));
     // The JSON is only for people, and can be several times as long as the element.
@@ -77,6 +102,11 @@ public record StoredLetter(
     return DeadLetters.YSON.equals(coder);
   }
 
+  /** Returns what {@link #withKind} has noted. */
+  public Optional<String> kind() {
+    return kindIn(coder);
+  }
+
   public YtMutation change() {
     return RefusedRow.toMutation(YsonParser.parse(content()));
   }
@@ -100,6 +130,11 @@ public record StoredLetter(
         .setHumanReadableJsonRecord(json)
         .setCoder(coder)
         .setEncodedRecord(encoded);
+  }
+
+  private static Optional<String> kindIn(@Nullable String coder) {
+    Matcher kind = KIND.matcher(Strings.nullToEmpty(coder));
+    return kind.lookingAt() ? Optional.of(kind.group(1)) : Optional.empty();
   }
 
   private byte[] content() {

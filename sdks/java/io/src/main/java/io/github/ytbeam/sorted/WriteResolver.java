@@ -61,7 +61,7 @@ final class WriteResolver<T> {
         "No table is given: call to(\"//path/to/table\")");
     Target target = planner.target(new TableKind.Sorted(), definition());
     checkArgument(
-        !write.skipNulls || write.effectiveMode() == YtWriteMode.UPDATE,
+        !write.skipNulls || write.mutationFn != null || write.effectiveMode() == YtWriteMode.UPDATE,
         "Only an update can leave a column alone, so "
             + OptionName.SKIP_NULLS
             + " needs the write mode UPDATE");

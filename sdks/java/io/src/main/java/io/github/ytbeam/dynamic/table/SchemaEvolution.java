@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.beam.sdk.annotations.Internal;
 import org.joda.time.Duration;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,12 +36,14 @@ public final class SchemaEvolution {
 
   private static final Logger LOG = LoggerFactory.getLogger(SchemaEvolution.class);
   private static final String REFUSAL = "refusal";
+  private static final String FAILURE = "failure";
   // A request is dropped only when its worker cannot be about to unmount the table any more.
   private static final long ABANDONED_AFTER_MILLIS = Duration.standardMinutes(10).getMillis();
 
   private final YtClient client;
   private final String requestId = UUID.randomUUID().toString();
   private boolean mayHaveRequest;
+  private @Nullable String latestFailure;
 
   public SchemaEvolution(YtClient client) {
     this.client = client;
@@ -66,12 +69,13 @@ public final class SchemaEvolution {
       if (!table.isMounted()) {
         throw notYet(table);
       }
-      Optional<String> refusal =
-          Optional.ofNullable(requestsOn(client, table).get(requestId))
-              .map(request -> Versioned.optionalText(request, REFUSAL));
+      Optional<Yson> own = Optional.ofNullable(requestsOn(client, table).get(requestId));
+      Optional<String> refusal = own.map(request -> Versioned.optionalText(request, REFUSAL));
+      latestFailure = own.map(request -> Versioned.optionalText(request, FAILURE)).orElse(null);
       if (isDone || refusal.isPresent()) {
         changeRequests(client, table, requests -> requests.remove(requestId));
         mayHaveRequest = false;
+        latestFailure = null;
         return refusal;
       }
       if (hasUnmounted) {
@@ -135,13 +139,14 @@ public final class SchemaEvolution {
       boolean blamesSchema =
           e.error().contains(ErrorCode.INVALID_SCHEMA_VALUE)
               || e.error().contains(ErrorCode.INCOMPATIBLE_SCHEMAS);
-      if (blamesSchema && schemaOf(client, table).equals(schema)) {
+      if (schemaOf(client, table).equals(schema)) {
+        String outcome = blamesSchema ? REFUSAL : FAILURE;
         changeRequests(
             client,
             table,
             requests ->
                 requests.replace(
-                    id, request, request.with(REFUSAL, Yson.of(e.error().decisive().message()))));
+                    id, request, request.with(outcome, Yson.of(e.error().decisive().message()))));
       }
     }
   }
@@ -182,9 +187,11 @@ public final class SchemaEvolution {
         .orElse(Map.of());
   }
 
-  private static YtException notYet(DynamicTable table) {
+  private YtException notYet(DynamicTable table) {
     return new YtException(
         ErrorCode.TABLE_MOUNT_INFO_NOT_READY,
-        "The table's schema is to change, and its tablets are " + table.tabletState());
+        "The table's schema is to change, and its tablets are "
+            + table.tabletState()
+            + (latestFailure == null ? "" : ". The latest attempt failed: " + latestFailure));
   }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The histories of all the keys that one batch touches, and the changes of key between them. */
 final class Histories {
@@ -58,7 +59,9 @@ final class Histories {
     Optional<Heir> heir = nextHeir(history, edit.version());
     if (heir.isPresent()) {
       Set<String> columns =
-          edit.isPartial() ? edit.columns() : Sets.union(edit.columns(), writtenColumns());
+          edit.isPartial()
+              ? edit.columns()
+              : Sets.union(edit.columns(), writtenColumns(historyOf(heir.get())));
       passOn(heir.get(), edit, Sets.difference(columns, heir.get().ownColumns()), edit.source());
     }
   }
@@ -69,7 +72,7 @@ final class Histories {
         && !edit.version().isBelow(truncatedBelow)
         && from.heirs().stream().noneMatch(heir -> heir.movedAt().ties(edit.version()))) {
       Heir heir = new Heir(edit.version(), to.key(), edit.columns());
-      for (String column : Sets.difference(writtenColumns(), edit.columns())) {
+      for (String column : Sets.difference(writtenColumns(from, to), edit.columns())) {
         checkCanInherit(from, to, heir, column);
         Edit holder = from.holderOf(column);
         if (holder.version().isBelow(edit.version())) {
@@ -96,9 +99,7 @@ final class Histories {
     // When a source sends a change of key again, it is the first one that has emptied the old key.
     boolean isRepeat = edit.isDelete() && table.spec().mayRepeat(edit.version(), heir.movedAt());
     if (!columns.isEmpty() && !isRepeat) {
-      apply(
-          requireNonNull(byIdentity.get(table.identityOf(heir.key()))),
-          edit.carriedOver(source, heir.movedAt(), columns));
+      apply(historyOf(heir), edit.carriedOver(source, heir.movedAt(), columns));
     }
   }
 
@@ -127,7 +128,15 @@ final class Histories {
     }
   }
 
-  private Set<String> writtenColumns() {
-    return table.valueColumns().stream().filter(ties.written()::includes).collect(toImmutableSet());
+  private KeyHistory historyOf(Heir heir) {
+    return requireNonNull(byIdentity.get(table.identityOf(heir.key())));
+  }
+
+  /** The rows count too, since another worker may have added a column that is unknown here. */
+  private Set<String> writtenColumns(KeyHistory... rows) {
+    return Stream.concat(
+            table.valueColumns().stream(), Stream.of(rows).flatMap(row -> row.columns().stream()))
+        .filter(ties.written()::includes)
+        .collect(toImmutableSet());
   }
 }

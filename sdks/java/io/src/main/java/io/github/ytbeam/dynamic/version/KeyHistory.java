@@ -105,6 +105,11 @@ final class KeyHistory {
     return !floor.isDelete() || !updates.isEmpty();
   }
 
+  /** Returns the columns that the stored row or an edit has. */
+  Set<String> columns() {
+    return Sets.union(storedValues.keySet(), Sets.union(floor.columns(), updates.keySet()));
+  }
+
   Edit holderOf(String column) {
     return updates.getOrDefault(column, floor);
   }

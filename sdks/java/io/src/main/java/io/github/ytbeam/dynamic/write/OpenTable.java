@@ -132,6 +132,7 @@ public final class OpenTable {
     try {
       cache.fetchedSince(since);
       isKnown = true;
+      unfit = null;
       return Optional.empty();
     } catch (YtException e) {
       YtError error = e.error();

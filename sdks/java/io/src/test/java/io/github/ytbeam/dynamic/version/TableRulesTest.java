@@ -48,6 +48,25 @@ public class TableRulesTest {
   }
 
   @Test
+  public void aChangeOfKeyCarriesAColumnThatTheWorkerHasNotHeardOf() throws Exception {
+    VersionedRig stale = new VersionedRig(emulator, client, "//tmp/grown", List.of("major"));
+    emulator.alterTable(
+        "//tmp/grown", VersionedRig.SCHEMA.replace("]", ";{name=added;type=string}]"));
+    emulator.insertRows("//tmp/grown", "{id=1;major=1;added=kept};{id=3;major=1;added=deleted}");
+
+    stale.apply(
+        List.of(
+            YtMutation.update(Map.of("id", 2, "major", 3)).movedFrom(Map.of("id", 1)),
+            YtMutation.update(Map.of("id", 4, "major", 3)).movedFrom(Map.of("id", 3))));
+    stale.apply(List.of(YtMutation.delete(Map.of("id", 3, "major", 2))));
+
+    assertEquals(
+        Map.of(
+            2L, Map.of("id", 2L, "major", 3L, "added", "kept"), 4L, Map.of("id", 4L, "major", 3L)),
+        stale.rows());
+  }
+
+  @Test
   public void aCommitThatPassesASweepNoticesItAndIsUndone() throws Exception {
     try (TabletTransaction slow = client.startTransaction(Atomicity.FULL)) {
       VersionGate.Decision decision =

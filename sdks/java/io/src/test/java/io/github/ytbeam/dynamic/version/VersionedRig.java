@@ -31,7 +31,7 @@ import java.util.TreeMap;
 
 /** A table with versions on an emulator, changed without a pipeline. */
 final class VersionedRig {
-  private static final String SCHEMA =
+  static final String SCHEMA =
 """
 [{name=id;type=int64;sort_order=ascending};{name=a;type=string};{name=b;type=string};
  {name=c;type=string};{name=major;type=int64;required=%true};{name=minor;type=int64}]

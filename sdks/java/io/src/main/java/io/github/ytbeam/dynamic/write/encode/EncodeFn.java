@@ -8,6 +8,7 @@ import com.google.common.collect.Multiset;
 import io.github.ytbeam.batch.BadRowException;
 import io.github.ytbeam.batch.Block;
 import io.github.ytbeam.batch.ChangeKind;
+import io.github.ytbeam.batch.StoredLetter;
 import io.github.ytbeam.batch.TableRef;
 import io.github.ytbeam.dynamic.table.TableDefinition;
 import io.github.ytbeam.dynamic.write.BadRecords;
@@ -135,6 +136,9 @@ public final class EncodeFn<T> extends WriteStageFn<T, KV<Integer, Block>> {
       }
       BadRecord record =
           badRecords.ofElement(e, letters -> reader.describe(element, elementCoder, e, letters));
+      if (kind == ChangeKind.DELETE || kind == ChangeKind.UPDATE_BEFORE) {
+        record = StoredLetter.withKind(record, kind.name());
+      }
       if (outlet == Outlet.ONE_OUTPUT) {
         kind.outputAsInsert(
             out.get(Tags.BLOCKS), new Note(timestamp, List.of(), List.of(record)).toElement());

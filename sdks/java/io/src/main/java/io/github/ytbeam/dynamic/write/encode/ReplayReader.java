@@ -49,7 +49,8 @@ public final class ReplayReader<T> implements ElementReader<Row> {
       throws BadRowException {
     StoredLetter letter = StoredLetter.of(row);
     if (!letter.isChange()) {
-      return original.mutationOf(elementOf(letter), kind, table);
+      return original.mutationOf(
+          elementOf(letter), letter.kind().map(ChangeKind::valueOf).orElse(kind), table);
     }
     try {
       return Optional.of(letter.change());

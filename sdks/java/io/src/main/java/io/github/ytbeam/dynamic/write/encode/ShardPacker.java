@@ -64,8 +64,7 @@ final class ShardPacker implements AutoCloseable {
       return add(table, open, cache.get(), mutation, window, out);
     } catch (BadRowException e) {
       // The row may fit a newer schema, so reread it. If the master is down, wait for it.
-      long since = recently(open);
-      DynamicTable present = retries.run(reading(table), () -> cache.fetchedSince(since));
+      DynamicTable present = reread(open, recently(open));
       try {
         return add(table, open, present, mutation, window, out);
       } catch (BadRowException again) {
@@ -82,8 +81,9 @@ final class ShardPacker implements AutoCloseable {
       return;
     }
     prepare(open, definition);
-    open.setUp()
-        .truncate(open.layoutOf(open.cache().get()).encoder().versionOf(truncation), retries);
+    // A truncation is recorded by the table's id, so it would be lost on a table that is gone.
+    DynamicTable present = reread(open, open.cache().now());
+    open.setUp().truncate(open.layoutOf(present).encoder().versionOf(truncation), retries);
   }
 
   void flush(BiConsumer<Integer, Block> out) {
@@ -151,6 +151,16 @@ final class ShardPacker implements AutoCloseable {
     TableSetUp.Fit fit = open.setUp().fit(definition, retries);
     refuseIfAny(open, fit.obstacle());
     return fit.advice();
+  }
+
+  /**
+   * Describes a table anew, or makes a bad row if it has gone and the write does not wait for it.
+   */
+  private DynamicTable reread(OpenTable open, long since)
+      throws IOException, InterruptedException, BadRowException {
+    refuseIfAny(
+        open, retries.run(reading(open.table()), () -> open.open(/* definition= */ null, since)));
+    return open.cache().get();
   }
 
   private void refuseIfAny(OpenTable open, Optional<String> reason) throws BadRowException {
