@@ -176,6 +176,14 @@ final class Arena {
           contender.name(),
           receipt.rows(),
           contender.rows());
+      // Only a partial update has versions of columns to record.
+      long tombstones = contender.kind() == Contender.Kind.VERSIONED_UPDATES ? contender.rows() : 0;
+      checkState(
+          receipt.tombstones() == tombstones,
+          "%s wrote %s tombstones in place of %s",
+          contender.name(),
+          receipt.tombstones(),
+          tombstones);
     }
   }
 }

@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 public final class Benchmark {
   private static final int ROUNDS = 3;
   private static final int MAX_WARM_UPS = 8;
+  private static final int MAX_WARM_UPS_OF_VERSIONS = 2;
   private static final long ROWS = 1_000_000;
   private static final long CLIENT_ROWS = 300_000;
 
@@ -34,6 +35,8 @@ public final class Benchmark {
     HEADLINES,
     /** The sorted sink, in every condition. */
     WRITING,
+    /** Writes with versions, beside plain ones. */
+    VERSIONS,
     READING,
     /** Queues and static tables. */
     ROUND_TRIPS
@@ -60,9 +63,10 @@ public final class Benchmark {
       throws IOException, InterruptedException {
     try (Server server = new Server()) {
       ClientRun clients = new ClientRun(python);
+      int warmUps = part == Part.VERSIONS ? MAX_WARM_UPS_OF_VERSIONS : MAX_WARM_UPS;
       Benchmark benchmark =
           new Benchmark(
-              new Arena(server, clients, scale < 1 ? 1 : MAX_WARM_UPS, progress), clients, scale);
+              new Arena(server, clients, scale < 1 ? 1 : warmUps, progress), clients, scale);
       Writers writers = new Writers(benchmark.arena, benchmark.report, scale, ROUNDS);
       boolean writing = part == Part.ALL || part == Part.WRITING;
       if (writing || part == Part.HEADLINES) {
@@ -71,6 +75,9 @@ public final class Benchmark {
       if (writing) {
         writers.otherConditions();
         writers.growth();
+      }
+      if (writing || part == Part.VERSIONS) {
+        writers.versions();
       }
       if (part == Part.ALL) {
         benchmark.clientsAlone();

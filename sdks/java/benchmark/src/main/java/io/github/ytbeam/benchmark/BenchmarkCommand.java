@@ -24,6 +24,7 @@ public final class BenchmarkCommand {
       throws IOException, InterruptedException {
     boolean quick = flags.isSet("quick");
     boolean writes = flags.isSet("writes");
+    boolean versions = flags.isSet("versions");
     boolean reads = flags.isSet("reads");
     boolean queues = flags.isSet("queues-and-static");
     int percent = flags.integer("percent", 1).orElse(100);
@@ -31,15 +32,17 @@ public final class BenchmarkCommand {
     Optional<Path> chart = flags.path("chart");
     String python = flags.path("python").map(Path::toString).orElse("python3");
     flags.refuseRest();
-    if (Booleans.countTrue(quick, writes, reads, queues) > 1
-        || (json.isPresent() && (reads || queues))) {
+    if (Booleans.countTrue(quick, writes, versions, reads, queues) > 1
+        || (json.isPresent() && (versions || reads || queues))) {
       throw new IllegalArgumentException(
-          "Give at most one of --quick, --writes, --reads and --queues-and-static; --json is about the sorted sink");
+          "Give at most one of --quick, --writes, --versions, --reads and --queues-and-static;"
+              + " --json is about the sorted sink's headline ratios");
     }
     Benchmark.Part other =
         reads ? Benchmark.Part.READING : queues ? Benchmark.Part.ROUND_TRIPS : Benchmark.Part.ALL;
-    Benchmark.Part part =
-        quick ? Benchmark.Part.HEADLINES : writes ? Benchmark.Part.WRITING : other;
+    Benchmark.Part sink =
+        writes ? Benchmark.Part.WRITING : versions ? Benchmark.Part.VERSIONS : other;
+    Benchmark.Part part = quick ? Benchmark.Part.HEADLINES : sink;
     // A path that cannot be written should not come to light after the run.
     for (Path file : Streams.concat(json.stream(), chart.stream()).toList()) {
       Files.write(file, new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);

@@ -10,6 +10,8 @@ record Contender(Kind kind, YtTransport transport, Scenario scenario, long rows)
     AT_LEAST_ONCE("ytbeam"),
 
     EXACTLY_ONCE("ytbeam, exactly once"),
+    VERSIONED_OVERWRITES("ytbeam, versioned overwrites"),
+    VERSIONED_UPDATES("ytbeam, versioned partial updates"),
     BASELINE("baseline, default bundles"),
     BASELINE_LARGE("baseline, bundles of 99,000"),
     BASELINE_SMALL("baseline, bundles of 10,000"),

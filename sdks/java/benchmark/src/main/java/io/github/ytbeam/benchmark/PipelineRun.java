@@ -8,6 +8,7 @@ import io.github.ytbeam.DeliveryGuarantee;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.cli.load.RunnerDefaults;
 import io.github.ytbeam.sorted.YtSortedTableIO;
+import io.github.ytbeam.sorted.model.YtWriteMode;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -99,6 +100,11 @@ final class PipelineRun {
 
       case EXACTLY_ONCE ->
           rows.apply("Write", sink.withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE));
+      case VERSIONED_OVERWRITES -> rows.apply("Write", sink.withVersionColumn(Workload.VERSION));
+      // The updates carry every column too, so the ratio shows only what their versions cost.
+      case VERSIONED_UPDATES ->
+          rows.apply(
+              "Write", sink.withVersionColumn(Workload.VERSION).withWriteMode(YtWriteMode.UPDATE));
       default -> rows.apply("Write", ParDo.of(new BaselineFn(connection)));
     }
   }

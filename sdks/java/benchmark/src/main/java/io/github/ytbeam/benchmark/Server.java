@@ -14,7 +14,7 @@ import java.time.Duration;
 /** Starts and drives {@link ServerMain}, which ends when this process does. */
 final class Server implements AutoCloseable {
   /** What reached the table. */
-  record Receipt(long rows, long checksum, double tabletsPerTransaction) {}
+  record Receipt(long rows, long checksum, long tombstones, double tabletsPerTransaction) {}
 
   private final Process process;
   private final BufferedReader answers;
@@ -58,6 +58,7 @@ final class Server implements AutoCloseable {
     return new Receipt(
         report.get("rows").asLong(),
         report.get("checksum").asLong(),
+        report.get("tombstones").asLong(),
         ((Yson.Float64) report.get("tablets")).value());
   }
 

@@ -18,6 +18,7 @@ import java.util.Map;
 final class ServerMain {
   private final YtEmulator emulator;
   private final YtRowTally tally;
+  private final YtRowTally tombstones;
 
   private ServerMain(Duration latency, int tablets, boolean skewed) {
     emulator = YtEmulator.start();
@@ -27,6 +28,8 @@ final class ServerMain {
     }
     emulator.createQueue(RoundTrips.QUEUE, Workload.queueSchema(), tablets);
     emulator.createConsumer(RoundTrips.CONSUMER, RoundTrips.QUEUE);
+    emulator.createTable(Workload.TOMBSTONES, Workload.TOMBSTONE_SCHEMA, tablets);
+    tombstones = emulator.discardRows(Workload.TOMBSTONES);
     emulator.setCommitLatency(latency);
     tally = emulator.discardRows(Workload.TABLE);
   }
@@ -79,6 +82,8 @@ final class ServerMain {
             Yson.of(tally.rows()),
             "checksum",
             Yson.of(tally.checksum()),
+            "tombstones",
+            Yson.of(tombstones.rows()),
             "tablets",
             Yson.of(tablets)));
   }

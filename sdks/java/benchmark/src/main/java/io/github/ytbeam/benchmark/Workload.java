@@ -23,6 +23,17 @@ import org.apache.beam.sdk.values.Row;
 final class Workload {
   static final String TABLE = "//tmp/benchmark";
 
+  static final String TOMBSTONES = TABLE + ".tombstones";
+  static final String TOMBSTONE_SCHEMA =
+      """
+      [{name=hash;type=uint64;sort_order=ascending;expression="farm_hash(key_digest)"};
+       {name=table_path;type=string;sort_order=ascending};
+       {name=key_digest;type=string;sort_order=ascending};{name=version;type=any}]
+      """;
+
+  /** No key comes twice, so any column will do as the version. */
+  static final String VERSION = "items";
+
   private static final String HASH =
       "{name=hash;type=uint64;sort_order=ascending;expression=\"farm_hash(id)\"};";
   private static final String COLUMNS =

@@ -6,6 +6,8 @@ import static io.github.ytbeam.benchmark.Contender.Kind.BASELINE_LARGE;
 import static io.github.ytbeam.benchmark.Contender.Kind.BASELINE_SMALL;
 import static io.github.ytbeam.benchmark.Contender.Kind.EXACTLY_ONCE;
 import static io.github.ytbeam.benchmark.Contender.Kind.LIMIT;
+import static io.github.ytbeam.benchmark.Contender.Kind.VERSIONED_OVERWRITES;
+import static io.github.ytbeam.benchmark.Contender.Kind.VERSIONED_UPDATES;
 import static io.github.ytbeam.benchmark.Scenario.BATCH;
 import static io.github.ytbeam.benchmark.Scenario.STREAM;
 import static java.util.Comparator.comparing;
@@ -28,6 +30,7 @@ import java.util.stream.Stream;
  */
 record Writers(Arena arena, Report report, double scale, int rounds) {
   private static final long ROWS = 1_000_000;
+  private static final long VERSIONED_ROWS = 200_000;
   private static final int STALL_SAMPLES = 7;
 
   /** Measures the conditions of the headline ratios. With {@code full}, all writers run in each. */
@@ -65,6 +68,28 @@ record Writers(Arena arena, Report report, double scale, int rounds) {
     }
     compare(BATCH, YtTransport.RPC, /* full= */ false);
     compare(STREAM, YtTransport.RPC, /* full= */ false);
+  }
+
+  /** Measures writes with versions against the plain write of the same rows. */
+  void versions() throws IOException, InterruptedException {
+    long rows = Math.max(1, Math.round(VERSIONED_ROWS * scale));
+    for (Scenario scenario : List.of(STREAM, BATCH)) {
+      List<Contender> contenders =
+          Stream.of(AT_LEAST_ONCE, VERSIONED_OVERWRITES, VERSIONED_UPDATES)
+              .map(kind -> new Contender(kind, YtTransport.HTTP, scenario, rows))
+              .toList();
+      List<Series> results = List.copyOf(arena.alternate(contenders, rounds).values());
+      report.add("Versions", results);
+      Series plain = results.get(0);
+      String conditions = " to plain writes, " + (scenario.streaming() ? "streaming" : "batch");
+      report.furtherRatio(
+          "Versioned overwrites" + conditions, results.get(1).ratioTo(plain), Double.NaN);
+      report.furtherRatio(
+          "Versioned partial updates" + conditions, results.get(2).ratioTo(plain), Double.NaN);
+    }
+    report.note(
+        "The emulator keeps no rows and delays only commits, so the lookups of a write with"
+            + " versions found nothing, and did not wait.");
   }
 
   /** Shows that time grows only with the rows, and the heap neither with them nor with a stall. */
