@@ -11,7 +11,8 @@ import org.apache.beam.sdk.values.Row;
 
 /**
  * Keeps a table in step with a database's change log, which may come in any order and more than
- * once. Run it with {@code --ytProxy=ADDRESS}. For Debezium's events, {@code YtChangesIO} does all this.
+ * once. Run it with {@code --ytProxy=ADDRESS}. For Debezium's events, {@code YtChangesIO} does all
+ * this.
  */
 public final class MirrorDatabase {
   // An event has c, u or d, its offset in Kafka, and the row. The database's own position would be

@@ -1,10 +1,11 @@
 package io.github.ytbeam.it;
-import java.util.Locale;
+
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.not;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
+
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -12,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
@@ -24,7 +26,7 @@ public class DocsTest {
   private static final Pattern SNIPPET = Pattern.compile("(?ms)^```java\n(.*?)^```");
   private static final Pattern LOCAL_LINK = Pattern.compile("]\\((?!https?:)([^)]+)");
   private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.+)$");
-private static final String CLASS =
+  private static final String CLASS =
       """
       import io.github.ytbeam.*;
       import io.github.ytbeam.changes.*;
@@ -95,19 +97,27 @@ private static final String CLASS =
     for (Path page : pages()) {
       for (String target : matches(LOCAL_LINK, page)) {
         String[] parts = target.split("#", 2);
-Path file = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
-assertTrue(page + " links to " + target, Files.exists(file) && (parts.length == 1 || anchorsOf(file).contains(parts[1])));
+        Path file = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+        assertTrue(
+            page + " links to " + target,
+            Files.exists(file) && (parts.length == 1 || anchorsOf(file).contains(parts[1])));
       }
     }
   }
 
   private static List<String> anchorsOf(Path page) throws IOException {
-return matches(HEADING, page).stream().map(heading -> heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-')).toList();
-}
+    return matches(HEADING, page).stream()
+        .map(
+            heading ->
+                heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
+        .toList();
+  }
 
-private static List<Path> pages() throws IOException {
+  private static List<Path> pages() throws IOException {
     try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
-      return Stream.concat(Stream.of("README.md", "CHANGELOG.md", "CONTRIBUTING.md").map(Path.of("..")::resolve), docs)
+      return Stream.concat(
+              Stream.of("README.md", "CHANGELOG.md", "CONTRIBUTING.md").map(Path.of("..")::resolve),
+              docs)
           .toList();
     }
   }
