@@ -9,7 +9,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Converts values for a column of type {@code any}, where the Java type picks the YSON type. */
+/**
+ * Converts values for a column of type {@code any}, where the Java type picks the YSON type.
+ *
+ * <p>An integer, or a {@code BigDecimal} of scale 0, becomes an int64, or a uint64 if it is too
+ * large for that. Any other number becomes a double. A one-of becomes a map of one entry.
+ */
 final class AnyValues {
   private AnyValues() {}
 

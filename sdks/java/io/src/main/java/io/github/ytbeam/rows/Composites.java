@@ -22,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Converts values to lists, structs, tuples, dicts and variants, in their named YSON form.
  *
+ * <p>A null list, an empty list and a struct of nulls are distinct. A dict keeps the order of its
+ * source. A one-of picks its alternative by its case's name, or by its position. In an optional of
+ * an optional, null is the outer null, and only YSON text can express the inner one.
+ *
  * @param depth how deep the value is nested in its column, counting from 1
  */
 record Composites(FieldRules rules, int depth) {

@@ -31,7 +31,13 @@ import org.joda.time.ReadableDuration;
 import org.joda.time.ReadableInstant;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes JSON, for columns of type {@code json} and for the text of bad records. */
+/**
+ * Reads and writes JSON, for columns of type {@code json} and for the text of bad records.
+ *
+ * <p>Text or bytes for a column must be one valid JSON value, which is stored as given. Inside a
+ * list, map or row, text is a JSON string and bytes are refused. NaN, infinities and numbers beyond
+ * a double's range are refused.
+ */
 @Internal
 public final class Json {
   private static final ObjectMapper MAPPER =

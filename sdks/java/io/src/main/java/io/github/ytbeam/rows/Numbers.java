@@ -16,7 +16,14 @@ import java.math.RoundingMode;
 import java.util.EnumSet;
 import java.util.stream.Stream;
 
-/** Exact conversions between Java's numbers and YTsaurus's. */
+/**
+ * Exact conversions between Java's numbers and YTsaurus's.
+ *
+ * <p>A {@code BigDecimal} fits a float or a double if all its digits read back from the nearest
+ * value. Short of overflow and underflow, 6 significant digits always fit a float, and 15 a double.
+ * A double or float with a fraction goes into a decimal by the shortest digits that identify it, so
+ * the double 19.99 is exactly 19.99 at any scale. A plain negative long is never taken as unsigned.
+ */
 final class Numbers {
   private static final int MAX_INTEGER_DIGITS = 20;
   private static final int MAX_TEXT_LENGTH = 1000;

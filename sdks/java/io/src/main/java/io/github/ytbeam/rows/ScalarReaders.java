@@ -18,7 +18,13 @@ import org.apache.beam.sdk.schemas.Schema.FieldType;
 import org.apache.beam.sdk.schemas.Schema.TypeName;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the readers of scalar columns, as {@link CompositeReaders} does for composite ones. */
+/**
+ * Makes the readers of scalar columns, as {@link CompositeReaders} does for composite ones.
+ *
+ * <p>A {@code float} column can store a double that another client sent. A {@code FLOAT} field gets
+ * the nearest float. A {@code DOUBLE} field, which a key has by default, gets what is stored,
+ * although the sink would refuse that value for the column.
+ */
 final class ScalarReaders {
   /** Turns what a column stores into a plain value of the category that a field wants. */
   private interface Decoder {

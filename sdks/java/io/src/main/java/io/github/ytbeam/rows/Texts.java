@@ -10,7 +10,12 @@ import java.nio.ByteOrder;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
-/** Conversions to the types that YTsaurus stores as bytes. */
+/**
+ * Conversions to the types that YTsaurus stores as bytes.
+ *
+ * <p>In a {@code uuid} column, the bytes of a UUID's first three groups are reversed, so that YQL
+ * prints the same text. In a {@code string} or {@code utf8} column a UUID is its text.
+ */
 final class Texts {
   private static final int UUID_BYTES = 16;
   // UUID.fromString would also take groups that are too short or too long.

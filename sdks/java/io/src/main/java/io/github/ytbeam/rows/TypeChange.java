@@ -13,7 +13,12 @@ import io.github.ytbeam.protocol.schema.SimpleType;
 import java.util.Optional;
 import org.apache.beam.sdk.annotations.Internal;
 
-/** Decides whether a value that was encoded for a column's old type is valid for its new type. */
+/**
+ * Decides whether a value that was encoded for a column's old type is valid for its new type.
+ *
+ * <p>It is not after a change of the time unit, of a decimal's scale or byte width, or of a tuple's
+ * length, nor after a member is removed or a required one is added.
+ */
 @Internal
 public final class TypeChange {
   private TypeChange() {}
