@@ -81,7 +81,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <h3>Batches</h3>
  *
- * <p>Rows are grouped into batches that each lie in one tablet, and each batch is one transaction.
+ * <p>Rows are grouped into batches that each lie in one tablet, and waiting batches share a transaction.
  * Changes to one key within a batch apply in order. Beam keeps no order across a shuffle or a
  * restart, so of two writes to one key, either may be the one that stays.
  *
@@ -103,8 +103,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <h3>Change streams</h3>
  *
- * <p>With {@link Write#withVersionColumn} the highest version of a row stands, deleted or not, in
- * whatever order and however often the changes come. The write creates a table of tombstones, which
+ * <p>With {@link Write#withVersionColumn} the table ends as if its changes had come in order and once: overwrites, partial updates, deletes, changes of key and truncations. The write creates a table of tombstones, which
  * {@link Write#withTombstoneTable} names.
  *
  * <pre>{@code

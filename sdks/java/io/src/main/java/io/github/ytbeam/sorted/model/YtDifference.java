@@ -60,7 +60,7 @@ public abstract class YtDifference {
   }
 
   /**
-   * Returns the repair for a write with versions, which takes only whole rows. The columns that
+   * Returns the repair for a write with versions, as a whole row. The columns that
    * were not compared, such as the version, have the values that were read.
    */
   public final YtMutation toVersionedRepair() {
