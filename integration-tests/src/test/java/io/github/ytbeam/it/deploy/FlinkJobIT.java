@@ -20,7 +20,7 @@ import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.junit.rules.TestRule;
 
-/** The recipe of docs/flink.md: the starter's jar, on daemons that have Flink's jars alone. */
+/** The recipe of docs/deploying.md: the starter's jar, on daemons that have Flink's jars alone. */
 public class FlinkJobIT {
   @ClassRule public static final TestRule ISOLATION = new Isolation();
   private static final String TABLE = "//tmp/events";

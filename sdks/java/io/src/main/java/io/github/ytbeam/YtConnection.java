@@ -45,6 +45,44 @@ import org.jspecify.annotations.Nullable;
  * as does the launcher when it validates the job. With no token setting it is looked for where the
  * official clients look: in {@code YT_TOKEN}, in the file named by {@code YT_TOKEN_PATH}, and in
  * {@code ~/.yt/token}. It is read again whenever the cluster refuses it.
+ *
+ * <p>A token is printable ASCII, and white space around it is dropped. A token file is UTF-8 of at
+ * most 64 KiB, and may have a byte order mark. Of several token options the last one counts, and it
+ * must yield a token. The token is also read again after access is denied or a connection breaks.
+ *
+ * <h2>Limits on replies</h2>
+ *
+ * <p>A request fails if its reply exceeds one of these limits.
+ *
+ * <ul>
+ *   <li>Rows, one row of a static table, or an RPC packet: 256 MiB
+ *   <li>Attributes and other single values: 32 MiB, and 2,000,000 YSON values
+ *   <li>The list of proxies: 1 MiB
+ *   <li>Headers, and trailers: 100 lines of 1 MiB
+ *   <li>Nesting: 512 levels
+ * </ul>
+ *
+ * <p>It also fails if the reply is cut short or has an error in its trailers. So does a successful
+ * reply with neither a length nor chunked encoding, since its end cannot be told from a broken
+ * connection.
+ *
+ * <p>Parameters travel in a header up to 4 KiB, and in the body beyond that, so a balancer's usual
+ * limit of 8 KiB suffices. The exception is a lookup, whose body holds its keys. The names of its
+ * columns always go in the header.
+ *
+ * <h2>Requests to the master</h2>
+ *
+ * <ul>
+ *   <li>A sink on a worker, or an instance of a reading step, makes one when it first meets a
+ *       table.
+ *   <li>Looks for changes go to the master's cache. It asks the master once in 15 seconds for each
+ *       table, or twice in the refresh period if that is shorter than 30 seconds. A JVM's readers
+ *       of a table share one such look. If the cache shows a change, the worker asks the master,
+ *       since a cached answer may be older than what the worker has.
+ *   <li>While rows do not fit the schema, each worker makes up to one a second for each table, and
+ *       one each time that the server complains of a column.
+ *   <li>A job that follows a queue or watches a directory makes one in each period.
+ * </ul>
  */
 @AutoValue
 public abstract class YtConnection implements Serializable, HasDisplayData {
@@ -130,7 +168,23 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
         .build();
   }
 
-  /** Sets the kind of proxy that rows go to. The default is {@code --ytTransport}, or else HTTP. */
+  /**
+   * Sets the kind of proxy that rows go to. The default is {@code --ytTransport}, or else HTTP.
+   *
+   * <p>With RPC, each JVM picks five proxies at random. It keeps one connection to each, with up to
+   * 256 calls in flight, and closes it after 1 to 2 minutes without use. A transaction stays on the
+   * proxy that began it.
+   *
+   * <p>A proxy is avoided for 2 minutes if it takes no connection, fails the TLS handshake, hangs
+   * up, sends a corrupt packet, says that it is banned or unavailable, or lets a call time out. A
+   * call that times out is cancelled, and its connection is closed if nothing at all came
+   * meanwhile. Starting a transaction and reading a schema are harmless to repeat, so they go on to
+   * the next proxy. The transform retries any other call as its guarantee says.
+   *
+   * <p>The RPC protocol has no overwrite, so the client lists a null for each other column, by a
+   * schema that it keeps for a second. An overwrite therefore leaves a new column as it is for up
+   * to a second after the proxy has learnt of that column.
+   */
   public YtConnection withTransport(YtTransport transport) {
     return toBuilder().setTransport(requireNonNull(transport)).build();
   }
@@ -200,6 +254,20 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
    * Sets whether rows go to the proxies that the cluster lists, which is the default. If not, they
    * go only to the configured address, or to those in {@link #withRpcProxies}. Turn discovery off
    * where the listed names cannot be reached.
+   *
+   * <p>The client asks for {@code /hosts}, and sends each write to one of the first five proxies,
+   * at random. A listed name takes the configured scheme, and the configured port if it has none. A
+   * port in {@code /hosts} is that of plain HTTP, so over HTTPS the client then takes the addresses
+   * of {@code discover_proxies}, if that has any.
+   *
+   * <p>The list is fetched again after a minute, or after 2 seconds if a proxy has failed. If that
+   * fails, the old list stays. If the list is empty or its proxies cannot be reached, rows go to
+   * the configured address. A redirect with status 307 is followed once, if it leads to a listed
+   * proxy and keeps the scheme. Any other redirect is an error.
+   *
+   * <p>A proxy that takes no connection or fails the TLS handshake is passed over with a warning.
+   * If a proxy times out, hangs up or answers with status 5xx, the error goes to the transform,
+   * since the request may have been executed. Either way the proxy is avoided for 2 minutes.
    */
   public YtConnection withProxyDiscovery(boolean enabled) {
     return toBuilder().setProxyDiscovery(enabled).build();
@@ -248,6 +316,10 @@ public abstract class YtConnection implements Serializable, HasDisplayData {
   /**
    * Limits a whole request, from connecting to the last byte of the reply. The default is 1 minute.
    * Requests for metadata never get more than 20 seconds.
+   *
+   * <p>Each proxy that is tried, each request of a transaction, and each further MiB of a static
+   * table has this long. A transaction that is left behind holds no locks, and its proxy drops it
+   * after 30 seconds. Over RPC that takes a minute, or this timeout if it is longer.
    */
   public YtConnection withRequestTimeout(Duration timeout) {
     checkTimeout("requestTimeout", timeout);

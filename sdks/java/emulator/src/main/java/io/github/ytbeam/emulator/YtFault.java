@@ -36,6 +36,12 @@ import java.util.function.Predicate;
  * a master transaction, and {@code insert_rows} or {@code delete_rows} outside a transaction.
  * Faults are tried in the order of their injection, and a request suffers only the first that hits
  * it.
+ *
+ * <p>An RPC call has the name of the HTTP command that does the same. {@code ModifyRows} is {@code
+ * insert_rows} in a transaction, or {@code delete_rows} if it only deletes. {@code
+ * GetTableMountInfo} is {@code get_table_mount_info}, and {@code Discover} meets no fault. Over RPC
+ * a closed connection also loses the replies to the other calls on it, although those calls still
+ * run.
  */
 public final class YtFault {
   private static final String INJECTED = "Injected fault";
@@ -46,7 +52,11 @@ public final class YtFault {
     this.fault = fault;
   }
 
-  /** Answers with an error and applies nothing. A commit's transaction is aborted. */
+  /**
+   * Answers with an error and applies nothing. A commit's transaction is aborted.
+   *
+   * <p>The HTTP status is 503 for the codes 108 and 2100, 401 for 111 and 900, and otherwise 400.
+   */
   public static YtFault refuse(int code) {
     return refuse(code, INJECTED);
   }
@@ -82,6 +92,8 @@ public final class YtFault {
   /**
    * Answers with status 200 and half of the rows, and puts an error in the HTTP trailers. It hits
    * the commands that return rows, and can hit nothing else.
+   *
+   * <p>Over RPC the client gets the error alone.
    */
   public static YtFault failInTrailers(int code) {
     return of(new Effect.FailLate(error(code, INJECTED))).onReads();

@@ -8,6 +8,9 @@ public enum YtQuirk {
   /**
    * Clients act as {@code user}, who has a new cluster's permissions: to read everything, to write
    * and remove in {@code //tmp}, and to mount nothing. {@link YtEmulator#grant} gives more.
+   *
+   * <p>The user may also use the account {@code tmp} and the bundles. The attributes {@code acl}
+   * and {@code inherit_acl} count once they are committed.
    */
   PERMISSIONS,
 
@@ -20,13 +23,19 @@ public enum YtQuirk {
   /**
    * The master serves 100 reads and 100 writes a second, and refuses a request with error 904 while
    * 100 others wait. A read from its cache can be stale, and is free.
+   *
+   * <p>The cache is up to 15 seconds old.
    */
   MASTER_LIMIT,
 
   /** A {@code get} of {@code /} or {@code //home} returns more than a million nodes. */
   LARGE_CYPRESS,
 
-  /** A proxy checks written rows by a table's old schema for up to 30 seconds after it changes. */
+  /**
+   * A proxy checks written rows by a table's old schema for up to 30 seconds after it changes.
+   *
+   * <p>It learns the new schema as soon as a row passes.
+   */
   STALE_SCHEMAS,
 
   /**

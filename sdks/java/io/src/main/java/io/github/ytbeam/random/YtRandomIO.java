@@ -32,6 +32,10 @@ import org.apache.beam.sdk.values.TypeDescriptors;
  *
  * <p>A row follows from the options and its number alone. So a replay gives the same rows, whatever
  * the runner and the number of partitions.
+ *
+ * <p>Every column gets a value, except a computed one and an optional one whose type cannot be
+ * written. A list or a dict has one item, and a variant takes its first alternative. An unbounded
+ * read stamps each row with the time at which it is read.
  */
 public final class YtRandomIO {
   private static final int MAX_PARTITIONS = 10_000;
@@ -101,7 +105,12 @@ public final class YtRandomIO {
       return with(copy -> copy.partitions = partitions);
     }
 
-    /** Limits the rate of all partitions together. Each gets an equal part. */
+    /**
+     * Limits the rate of all partitions together. Each gets an equal part.
+     *
+     * <p>A batch runner reads only as many partitions at once as it has slots. With more partitions
+     * than that, the rate is lower.
+     */
     public Read withMaxRowsPerSecond(long rows) {
       checkArgument(rows > 0, "maxRowsPerSecond must be positive, but is %s", rows);
       return with(copy -> copy.rowsPerSecond = rows);
@@ -110,6 +119,8 @@ public final class YtRandomIO {
     /**
      * Sets about how many bytes of values a row has, up to 16 MiB. The text columns outside the key
      * share what the others leave, so a schema without one ignores this.
+     *
+     * <p>The default is 1024. Each of the other columns counts as 8 bytes.
      */
     public Read withRowSize(int bytes) {
       checkArgument(
@@ -119,7 +130,14 @@ public final class YtRandomIO {
       return with(copy -> copy.rowSize = bytes);
     }
 
-    /** Draws keys evenly from this many distinct ones. By default a key hardly ever comes twice. */
+    /**
+     * Draws keys evenly from this many distinct ones. By default a key hardly ever comes twice.
+     *
+     * <p>A key's number goes into the first key column, and only what does not fit there goes into
+     * the next. The numbers count up from zero, so keys are even over the tablets only if the table
+     * has a hash column. Otherwise a small range falls into one tablet, and the whole range covers
+     * half of a 64-bit column.
+     */
     public Read withKeyRange(long keys) {
       checkArgument(keys > 0, "keyRange must be positive, but is %s", keys);
       return with(copy -> copy.keyRange = keys);

@@ -19,7 +19,17 @@ import org.apache.beam.sdk.values.Row;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The transform of {@link YtSortedTableIO#serviceLog}. */
+/**
+ * The transform of {@link YtSortedTableIO#serviceLog}.
+ *
+ * <p>Each key is emitted at the point of the cycle that its hash gives. A row's event time is the
+ * worker's clock, which the watermark follows. After an outage the log catches up at most a tenth
+ * of a cycle, or 5 seconds if that is more. It gives up the rest of the time, but skips no key.
+ *
+ * <p>A restored job takes a changed cycle time, and keeps its partitions. The tables' cluster
+ * addresses and paths are part of its state. If it is restored with others, it ends the old cycle
+ * and begins a new one, also when it switches back. A finite log fails instead.
+ */
 public final class YtServiceLog extends YtReadTransform<PBegin, PCollection<Row>, YtServiceLog> {
   private static final int USUAL_PARTITIONS = 5;
   private static final int MOST_PARTITIONS = 10_000;
@@ -72,6 +82,9 @@ public final class YtServiceLog extends YtReadTransform<PBegin, PCollection<Row>
   /**
    * Divides the keys into 1 to 10,000 parts that are read side by side. The default is 5, and 1 for
    * a finite log with a cycle time.
+   *
+   * <p>In a batch job, partitions that share a thread take turns, and the later ones then go at
+   * full speed.
    */
   public YtServiceLog withPartitions(int partitions) {
     checkRange("partitions", partitions, MOST_PARTITIONS);

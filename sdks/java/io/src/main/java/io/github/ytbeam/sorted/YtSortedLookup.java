@@ -29,7 +29,13 @@ import org.apache.beam.sdk.values.Row;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The transform of {@link YtSortedTableIO#lookup}. */
+/**
+ * The transform of {@link YtSortedTableIO#lookup}.
+ *
+ * <p>Equal keys in a batch are asked for once. A null in a key finds the row whose key has that
+ * null, and finds nothing if the column is required. Beam cannot set the pane of an output at the
+ * end of a bundle, so do not rely on {@code PaneInfo} after a lookup.
+ */
 public final class YtSortedLookup<T>
     extends YtReadTransform<PCollection<T>, PCollection<KV<T, @Nullable Row>>, YtSortedLookup<T>> {
   private static final int MOST_KEYS_PER_BATCH = 10_000;

@@ -30,7 +30,21 @@ import org.apache.beam.sdk.values.TupleTag;
 import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** The transform of {@link YtSortedTableIO#read}. */
+/**
+ * The transform of {@link YtSortedTableIO#read}.
+ *
+ * <p>Each tablet is a key range of a splittable {@code DoFn}. It is read in pages of up to 10,000
+ * rows, or of about 4 MiB as judged by the page before. A failed page is asked for again, smaller
+ * and at the same timestamp. A running range is split as if its keys were spread evenly, so keys
+ * other than hashes may split unevenly. Flink splits no further than tablets.
+ *
+ * <p>Over HTTP the pages run in the workload category {@code batch}, behind interactive queries. An
+ * RPC proxy cannot be given a category. On Flink and Dataflow, if every next step names its fields
+ * with {@code FieldAccess} annotations, the other optional columns are not read. Beam's {@code
+ * Select} does not name them.
+ *
+ * <p>Rows have no order, and their event time is the minimum.
+ */
 public final class YtSortedRead extends YtReadTransform<PBegin, PCollection<Row>, YtSortedRead>
     implements ProjectionProducer<PTransform<PBegin, PCollection<Row>>> {
   // A second in 2001. An earlier timestamp is surely a mistake, and the table would look empty.
@@ -61,6 +75,15 @@ public final class YtSortedRead extends YtReadTransform<PBegin, PCollection<Row>
    * Reads the rows for which a condition in YTsaurus's query language holds. In it, <code>{name}
    * </code> stands for a value of the map, which is never taken for a part of the query. A value
    * that is compared with a column is converted by that column's type.
+   *
+   * <p>A placeholder takes no quotes, and may stand for a list. Bytes, and a number given for a
+   * time, are taken as stored. Text is refused if it stands in any relation to a decimal or UUID
+   * column other than a comparison. A predicate that few rows pass is applied to 100,000 keys at a
+   * time.
+   *
+   * <p>A replicated or chaos table passes a query on with six decimals to each double, so the scan
+   * writes any other double as an exact quotient. The server refuses a quotient in {@code
+   * transform()}, and in {@code BETWEEN} with a list of ranges.
    */
   public YtSortedRead withPredicate(
       String predicate, Map<String, ? extends @Nullable Object> placeholders) {
@@ -70,6 +93,8 @@ public final class YtSortedRead extends YtReadTransform<PBegin, PCollection<Row>
   /**
    * Reads the table as it was at a timestamp of YTsaurus's, such as {@code generate_timestamp}
    * gives. By default the job takes one when it begins to read.
+   *
+   * <p>A table is empty at a timestamp before its first write.
    */
   public YtSortedRead withTimestamp(long timestamp) {
     checkArgument(

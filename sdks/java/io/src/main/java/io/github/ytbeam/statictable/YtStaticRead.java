@@ -28,7 +28,18 @@ import org.apache.beam.sdk.values.Row;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The transform of {@link YtStaticTableIO#read}. */
+/**
+ * The transform of {@link YtStaticTableIO#read}.
+ *
+ * <p>The job takes a snapshot lock on one table after another, in one master transaction. The
+ * readers ping that transaction, and it ends when they are done, or after an hour without a read. A
+ * reader that finds it gone locks the table again, and fails the job if the table has changed.
+ *
+ * <p>Each table is cut into four splittable ranges of rows for each task, of 4 MiB to 1 GiB, and
+ * Dataflow may split further. A range streams in one request, and costs about five requests to the
+ * master. A streaming runner pauses ranges, and a JVM keeps 64 of them open for up to a minute. A
+ * reply that breaks off is resumed at its next row, and only the row count says where a table ends.
+ */
 public final class YtStaticRead extends YtReadTransform<PBegin, PCollection<Row>, YtStaticRead> {
 
   private ImmutableList<RichPath> tables = ImmutableList.of();
@@ -53,6 +64,26 @@ public final class YtStaticRead extends YtReadTransform<PBegin, PCollection<Row>
    * Reads each static table that is in a directory or appears there, once. The output is unbounded.
    * A row's timestamp is its table's creation time, or the time of the last listing that did not
    * start the table, if that is later.
+   *
+   * <p>Each listing starts up to 1,000 new tables, oldest first. Other nodes are ignored, with a
+   * warning for links and dynamic tables. The state holds the cluster, the path, and a few words
+   * for each table that is still in the directory.
+   *
+   * <p>The columns are those of the newest table at launch, and every table with a strict schema
+   * must have them. An integer may be of another width if its values fit, a {@code float} may stand
+   * for a {@code double}, and {@code json} may stand for {@code utf8}. Any other change of type can
+   * fail the job, unless {@code withSchema} names a type that takes both.
+   *
+   * <ul>
+   *   <li>A table that is empty when it is found is read once it is filled.
+   *   <li>Setting a table's attribute counts as a change, if it is done in a transaction.
+   *   <li>A table that expires or is removed while it is being read is kept by its snapshot. If the
+   *       snapshot is gone too, after a restore or an hour's stall, the job fails. With {@link
+   *       #withChangedTablesSkipped} it logs an error and counts {@code rows_skipped}.
+   *   <li>A table that is removed between its first listing and its lock is logged as an error, and
+   *       counted in {@code tables_skipped}.
+   *   <li>A table that is renamed, or takes a name that a listing has found free, is a new table.
+   * </ul>
    */
   public YtStaticRead fromDirectory(String directory) {
     return with(copy -> copy.directory = RichPath.parse(directory));

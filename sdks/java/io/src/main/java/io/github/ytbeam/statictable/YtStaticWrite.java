@@ -30,7 +30,13 @@ import org.apache.beam.sdk.values.TypeDescriptor;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The transform of {@link YtStaticTableIO#write}. */
+/**
+ * The transform of {@link YtStaticTableIO#write}.
+ *
+ * <p>A field without a column is refused, unless the table has no schema or a non-strict one. It is
+ * then converted as for a column of type {@code any}. Errors are retried for ever by default, or
+ * for 10 minutes if the input is bounded and the error needs an operator.
+ */
 public final class YtStaticWrite<T>
     extends YtWriteTransform<T, YtStaticWrite.Result, YtStaticWrite<T>> {
   private static final Duration DEFAULT_PERIOD = Duration.standardMinutes(5);
@@ -53,6 +59,15 @@ public final class YtStaticWrite<T>
   /**
    * Names the table for bounded input, as {@code //path}, {@code <cluster=name>//path} or {@code
    * name://path}. It is created if it is missing. This needs {@link #withWriteMode}.
+   *
+   * <p>One transaction locks the table, links the chunks of the temporary tables into it, and adds
+   * the run to its attribute {@code ytbeam_runs}, which keeps the last 256 runs. A retry or a
+   * restarted job finds its run there and adds nothing. If it has other rows by then, it fails, and
+   * the table keeps the first ones.
+   *
+   * <p>Flink with checkpoints is refused, since a restore would read bounded input again. If only
+   * the cluster's configuration has checkpoints, such a restore fails the job before the table is
+   * changed.
    */
   public YtStaticWrite<T> to(String table) {
     return with(copy -> copy.table = named(table));
@@ -66,6 +81,10 @@ public final class YtStaticWrite<T>
   /**
    * Names the run of a write to one table. A launch whose run has already committed adds nothing,
    * and fails if its rows differ from that run's. By default each launch is a new run.
+   *
+   * <p>A repeat must have the same mode. The order in a map, or in a list of pairs, does not make
+   * rows differ, except in a {@code json} column. A repeat also fails if a later {@code REPLACE}
+   * has removed its rows. To load them again, use a new id.
    */
   public YtStaticWrite<T> withRunId(String runId) {
     RunIdentity.checkId(runId);
@@ -75,6 +94,15 @@ public final class YtStaticWrite<T>
   /**
    * Names the directory for unbounded input, which gets a table for each period, named like {@code
    * 2026-05-17T09:30:00Z} after its start. This needs {@link #withTimeToLive}.
+   *
+   * <p>A table commits together with the directory's attribute {@code ytbeam_progress}, which tells
+   * a restored job what is done. A period in which the job was down gets an empty table, unless
+   * that table would already have expired. A new job continues the directory's sequence, with a
+   * shorter table for the rest of the period in which the last job ended.
+   *
+   * <p>Portable Flink is refused, because it reports bundles as durable that its checkpoint does
+   * not hold. A job fails if it has ended its tables and then replays other rows, as after a drain
+   * that failed at its last step. Start a new job from where the drain stopped.
    */
   public YtStaticWrite<T> toDirectory(String directory) {
     return with(copy -> copy.directory = named(directory));
@@ -113,6 +141,9 @@ public final class YtStaticWrite<T>
   /**
    * Puts the temporary tables under a directory on the destination's cluster. By default they are
    * beside the destination.
+   *
+   * <p>Whoever can read that directory can see the rows. If the job fails, the temporary tables
+   * expire 7 days after the last write, or after the time to live if that is longer.
    */
   public YtStaticWrite<T> withStagingDirectory(String directory) {
     RichPath path = named(directory);
