@@ -428,6 +428,14 @@
       </build>
     </profile>
 
+    <!-- The test with a real PostgreSQL. It is no usual module, since it downloads Kafka and Debezium. -->
+    <profile>
+      <id>postgres</id>
+      <modules>
+        <module>integration-tests/postgres</module>
+      </modules>
+    </profile>
+
     <!-- -Dquick skips the checks. It builds elsewhere, or its classes would pass for checked. -->
     <profile>
       <id>quick</id>
