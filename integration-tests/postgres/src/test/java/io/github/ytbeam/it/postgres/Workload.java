@@ -15,12 +15,6 @@ final class Workload {
   /** New rows take the lowest free keys, so that those of deleted rows are soon used again. */
   private static final int FREE_KEYS_TO_CHOOSE_FROM = 50;
 
-  /**
-   * Whether a key that a row has moved away from is used again too. The sink then refuses the move
-   * if the key's next row overtakes it, since the TOASTed values that it needs are gone.
-   */
-  private static final boolean REUSES_VACATED_KEYS = Boolean.getBoolean("yt.reuseVacatedKeys");
-
   private final Database database;
   private final Random random;
   private final RandomValues values;
@@ -78,7 +72,7 @@ final class Workload {
     database.execute(
         "INSERT INTO %s (id, %s) VALUES (?%s)"
             .formatted(table.sqlName(), String.join(", ", COLUMNS), ", ?".repeat(COLUMNS.size())),
-        Stream.concat(Stream.of(freeKey(table)), COLUMNS.stream().map(values::next))
+        Stream.concat(Stream.of(freeKey(table, Set.of())), COLUMNS.stream().map(values::next))
             .toArray(String[]::new));
   }
 
@@ -87,8 +81,12 @@ final class Workload {
     set(table, key, column, values.next(column));
   }
 
+  /**
+   * A move to a key that another row has just left may overtake that row's move, which the sink
+   * then refuses.
+   */
   private void move(ShopTable table, String key) {
-    set(table, key, "id", freeKey(table));
+    set(table, key, "id", freeKey(table, vacatedKeys.get(table)));
     vacatedKeys.put(table, key);
   }
 
@@ -98,11 +96,9 @@ final class Workload {
         "UPDATE %s SET %s = ? WHERE id = ?".formatted(table.sqlName(), column), value, key);
   }
 
-  private String freeKey(ShopTable table) {
+  private String freeKey(ShopTable table, Set<String> avoided) {
     Set<String> taken = new HashSet<>(keysOf(table));
-    if (!REUSES_VACATED_KEYS) {
-      taken.addAll(vacatedKeys.get(table));
-    }
+    taken.addAll(avoided);
     return pick(
         Stream.iterate(0, number -> number + 1)
             .map(table::key)

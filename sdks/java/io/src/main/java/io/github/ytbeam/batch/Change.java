@@ -96,17 +96,31 @@ public record Change(
   }
 
   /**
-   * Returns a hash that is equal for two changes whenever their table and {@link #identity} are.
+   * Returns a hash that is equal for two changes whenever their table and {@link #identity} are. A
+   * change of key has the hash of its old key, with whose changes it must stay in order.
    */
   public long keyHash() {
+    int last = columns.size() - 1;
+    if (last >= 0 && columns.get(last).name().equals(OLD_KEY)) {
+      PackedValues oldKey = PackedValues.of(List.copyOf(values.get(last).asMap().values()));
+      return hashOf(oldKey, oldKey.size());
+    }
+    int keyColumns = 0;
+    while (keyColumns <= last && columns.get(keyColumns).isKey()) {
+      keyColumns++;
+    }
+    return hashOf(values, keyColumns);
+  }
+
+  private long hashOf(PackedValues key, int count) {
     HashFunction function = Hashing.farmHashFingerprint64();
     long hash = table.stored().hashCode();
-    for (int i = 0; i < columns.size() && columns.get(i).isKey(); i++) {
-      if (!values.isEntity(i)) {
+    for (int i = 0; i < count; i++) {
+      if (!key.isEntity(i)) {
         HashCode value =
-            values.hasOneForm(i)
-                ? values.hash(i, function)
-                : function.hashBytes(YsonBinary.write(KeyOrder.canonical(values.get(i))));
+            key.hasOneForm(i)
+                ? key.hash(i, function)
+                : function.hashBytes(YsonBinary.write(KeyOrder.canonical(key.get(i))));
         hash = 31 * hash + value.asLong();
       }
     }

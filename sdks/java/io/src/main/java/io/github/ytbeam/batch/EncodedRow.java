@@ -15,9 +15,16 @@ public final class EncodedRow implements BlockRow {
   private final List<StoredColumn> columns;
   private final YtWriteMode mode;
   private final @Nullable Yson[] values;
+  private final @Nullable Yson[] routingValues;
   private final int bytes;
 
-  EncodedRow(List<StoredColumn> columns, YtWriteMode mode, @Nullable Yson[] values, int bytes) {
+  EncodedRow(
+      List<StoredColumn> columns,
+      YtWriteMode mode,
+      @Nullable Yson[] values,
+      @Nullable Yson[] routingValues,
+      int bytes) {
+    this.routingValues = routingValues;
     this.columns = columns;
     this.mode = mode;
     this.values = values;
@@ -27,6 +34,14 @@ public final class EncodedRow implements BlockRow {
   /** Returns the values in schema order, with null for a column that is absent. */
   public @Nullable Yson[] values() {
     return values;
+  }
+
+  /**
+   * Returns the values that choose the row's shard. A change of key goes by its old key, so that it
+   * is not overtaken by that key's next row.
+   */
+  public @Nullable Yson[] routingValues() {
+    return routingValues;
   }
 
   @Override

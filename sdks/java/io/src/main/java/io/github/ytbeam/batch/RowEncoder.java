@@ -130,10 +130,15 @@ public final class RowEncoder {
         .toList();
   }
 
-  private Yson convertOldKey(Map<String, @Nullable Object> oldKey) throws BadRowException {
+  private @Nullable Yson[] convertOldKey(Map<String, @Nullable Object> oldKey)
+      throws BadRowException {
     checkHasVersions("a change of key");
     @Nullable Yson[] values = convertAll(oldKey, YtWriteMode.DELETE);
     checkComplete(values, YtWriteMode.DELETE);
+    return values;
+  }
+
+  private Yson keyIn(@Nullable Yson[] values) {
     Map<String, Yson> key = new LinkedHashMap<>();
     for (int i = 0; i < schema.keyColumns().size(); i++) {
       Yson value = values[i];
@@ -267,21 +272,27 @@ public final class RowEncoder {
     }
   }
 
-  private EncodedRow pack(YtWriteMode mode, @Nullable Yson[] values, @Nullable Yson oldKey)
+  private EncodedRow pack(
+      YtWriteMode mode, @Nullable Yson[] values, @Nullable Yson @Nullable [] oldKey)
       throws BadRowException {
     int bytes = ROW_PUNCTUATION;
     for (int i = 0; i < values.length; i++) {
       Yson value = values[i];
       bytes += value == null ? 0 : nameBytes[i] + CELL_PUNCTUATION + YsonBinary.sizeOf(value);
     }
-    EncodedRow row =
-        oldKey == null
-            ? new EncodedRow(stored, mode, values, bytes)
-            : new EncodedRow(
-                storedWithOldKey,
-                mode,
-                ObjectArrays.concat(values, oldKey),
-                bytes + YsonBinary.sizeOf(oldKey));
+    EncodedRow row;
+    if (oldKey == null) {
+      row = new EncodedRow(stored, mode, values, /* routingValues= */ values, bytes);
+    } else {
+      Yson key = keyIn(oldKey);
+      row =
+          new EncodedRow(
+              storedWithOldKey,
+              mode,
+              ObjectArrays.concat(values, key),
+              /* routingValues= */ oldKey,
+              bytes + YsonBinary.sizeOf(key));
+    }
     if (row.bytes() > limits.elementBytes()) {
       throw new BadRowException(
           table,

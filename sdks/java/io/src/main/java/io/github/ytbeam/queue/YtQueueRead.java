@@ -270,7 +270,8 @@ public final class YtQueueRead extends YtReadTransform<PBegin, PCollection<Row>,
   public PCollection<Row> expand(PBegin begin) {
     checkArgument(
         !finite || consumer == null,
-        "A finite read with a consumer needs advancingAfter(): a batch job has no checkpoint after which the consumer could advance");
+        "A finite read with a consumer needs advancingAfter(): a batch job has no checkpoint after"
+            + " which the consumer could advance");
     checkArgument(runId == null, "withRunId() needs advancingAfter()");
     PipelineOptions pipeline = begin.getPipeline().getOptions();
     Preflight.atExpansion(pipeline, this::checkRunner);
@@ -369,8 +370,8 @@ public final class YtQueueRead extends YtReadTransform<PBegin, PCollection<Row>,
         preflight
             .about("Cannot read " + read.queue)
             .add(
-                "A stream with advancingAfter() needs a Java pipeline on Flink, Dataflow or DirectRunner, since"
-                    + " other runners may end it without the last advance");
+                "A stream with advancingAfter() needs a Java pipeline on Flink, Dataflow or"
+                    + " DirectRunner, since other runners may end it without the last advance");
       }
     }
 

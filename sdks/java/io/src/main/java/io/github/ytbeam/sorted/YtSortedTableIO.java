@@ -81,9 +81,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <h3>Batches</h3>
  *
- * <p>Rows are grouped into batches that each lie in one tablet, and waiting batches share a transaction.
- * Changes to one key within a batch apply in order. Beam keeps no order across a shuffle or a
- * restart, so of two writes to one key, either may be the one that stays.
+ * <p>Rows are grouped into batches that each lie in one tablet, and waiting batches share a
+ * transaction. Changes to one key within a batch apply in order. Beam keeps no order across a
+ * shuffle or a restart, so of two writes to one key, either may be the one that stays.
  *
  * <h3>Failures</h3>
  *
@@ -103,8 +103,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <h3>Change streams</h3>
  *
- * <p>With {@link Write#withVersionColumn} the table ends as if its changes had come in order and once: overwrites, partial updates, deletes, changes of key and truncations. The write creates a table of tombstones, which
- * {@link Write#withTombstoneTable} names.
+ * <p>With {@link Write#withVersionColumn} the table ends as if its changes had come in order and
+ * once: overwrites, partial updates, deletes, changes of key and truncations. The write creates a
+ * table of tombstones, which {@link Write#withTombstoneTable} names.
  *
  * <pre>{@code
  * changes.apply(

@@ -83,6 +83,15 @@ record Edit(
         /* verbatim= */ null);
   }
 
+  /** Returns this edit, or if it leaves a column null, one that has only that column's default. */
+  Edit orDefault(String column, Map<String, Yson> defaults) {
+    Yson value = defaults.get(column);
+    return value == null || !valueOf(column).isEntity()
+        ? this
+        : new Edit(
+            source, version, mode, () -> Map.of(column, value), Set.of(), /* verbatim= */ null);
+  }
+
   boolean isDelete() {
     return mode == YtWriteMode.DELETE;
   }

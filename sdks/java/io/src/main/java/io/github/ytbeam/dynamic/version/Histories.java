@@ -66,23 +66,36 @@ final class Histories {
     }
   }
 
-  /** Applies a change of key. */
-  void move(KeyHistory from, KeyHistory to, Edit edit) throws RefusedException {
+  /**
+   * Applies a change of key. A sweep can miss a row that moves, so the move itself gives the
+   * defaults to the columns that it lacks and that are null.
+   */
+  void move(KeyHistory from, KeyHistory to, Edit edit, Map<String, Yson> defaults)
+      throws RefusedException {
     if (edit.isPartial()
         && !edit.version().isBelow(truncatedBelow)
         && from.heirs().stream().noneMatch(heir -> heir.movedAt().ties(edit.version()))) {
       Heir heir = new Heir(edit.version(), to.key(), edit.columns());
-      for (String column : Sets.difference(writtenColumns(from, to), edit.columns())) {
+      for (String column :
+          Sets.difference(
+              Sets.union(writtenColumns(from, to), defaults.keySet()), edit.columns())) {
         checkCanInherit(from, to, heir, column);
         Edit holder = from.holderOf(column);
         if (holder.version().isBelow(edit.version())) {
-          passOn(heir, holder, Set.of(column), edit.source());
+          passOn(heir, holder.orDefault(column, defaults), Set.of(column), edit.source());
         }
       }
       from.addHeir(heir);
     }
     apply(from, Edit.delete(edit.source(), edit.version()));
     apply(to, edit);
+    // A move that is applied again under new rules has nothing left to carry over.
+    for (String column : Sets.difference(defaults.keySet(), edit.columns())) {
+      Version held = to.holderOf(column).version().first(table.spec().columns().size());
+      if (edit.isPartial() && !edit.version().isBelow(held)) {
+        to.fill(column, requireNonNull(defaults.get(column)));
+      }
+    }
   }
 
   /** A row moves once, so any later heir of its key has taken over another row. */

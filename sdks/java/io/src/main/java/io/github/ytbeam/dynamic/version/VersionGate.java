@@ -170,10 +170,15 @@ public record VersionGate(VersionSpec spec, ColumnRoles roles, boolean isExactly
     return keys;
   }
 
-  /** Returns the changes oldest first, so that a row moves before its old key is used again. */
-  private List<Step> stepsOf(VersionedTable table, List<Change> changes, TableRules rules) {
+  private static Map<String, Yson> defaultsOf(VersionedTable table, TableRules rules) {
     Map<String, Yson> defaults = new HashMap<>(table.described().defaults());
     defaults.putAll(rules.defaults());
+    return defaults;
+  }
+
+  /** Returns the changes oldest first, so that a row moves before its old key is used again. */
+  private List<Step> stepsOf(VersionedTable table, List<Change> changes, TableRules rules) {
+    Map<String, Yson> defaults = defaultsOf(table, rules);
     List<Step> steps = new ArrayList<>(changes.size());
     for (Change change : changes) {
       List<Yson> identity = change.identity();
@@ -249,7 +254,11 @@ public record VersionGate(VersionSpec spec, ColumnRoles roles, boolean isExactly
       if (step.oldIdentity() == null) {
         histories.apply(history, step.edit());
       } else {
-        histories.move(requireNonNull(byIdentity.get(step.oldIdentity())), history, step.edit());
+        histories.move(
+            requireNonNull(byIdentity.get(step.oldIdentity())),
+            history,
+            step.edit(),
+            defaultsOf(table, rules));
       }
     }
     if (byIdentity.values().stream().anyMatch(KeyHistory::isUndecided)) {

@@ -216,7 +216,7 @@ public final class OpenTable {
           spec.target().nameOf(table),
           unaligned.get());
     }
-    int shard = current.router().shardOf(row.values());
+    int shard = current.router().shardOf(row.routingValues());
     return table.isOnly() ? shard : spec.sharedShards().shardOf(table.stored(), shard);
   }
 

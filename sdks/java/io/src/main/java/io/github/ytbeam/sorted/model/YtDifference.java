@@ -60,8 +60,8 @@ public abstract class YtDifference {
   }
 
   /**
-   * Returns the repair for a write with versions, as a whole row. The columns that
-   * were not compared, such as the version, have the values that were read.
+   * Returns the repair for a write with versions, as a whole row. The columns that were not
+   * compared, such as the version, have the values that were read.
    */
   public final YtMutation toVersionedRepair() {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();

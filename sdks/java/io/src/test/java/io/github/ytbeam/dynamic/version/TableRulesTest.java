@@ -7,6 +7,7 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
+import io.github.ytbeam.batch.Change;
 import io.github.ytbeam.client.Atomicity;
 import io.github.ytbeam.client.Modification;
 import io.github.ytbeam.client.TabletTransaction;
@@ -131,6 +132,27 @@ public class TableRulesTest {
     assertEquals(
         Arrays.asList("default", "default", "default", null),
         rig.rows().values().stream().map(row -> row.get("c")).toList());
+  }
+
+  @Test
+  public void aRowThatMovesPastASweepGetsItsDefaultToo() throws Exception {
+    rig.apply(LongStream.range(0, 1500).mapToObj(id -> write(id, 1)).toList());
+    rig.sweeper.announce(Map.of("c", Yson.of("default")));
+    rig.sweeper.activateDefaults();
+    assertTrue(rig.sweeper.sweepPage());
+
+    rig.apply(
+        List.of(YtMutation.update(Map.of("id", -1, "major", 2)).movedFrom(Map.of("id", 1400))));
+    rig.sweep();
+
+    assertEquals(Map.of("id", -1L, "a", "x", "c", "default", "major", 2L), rig.rows().get(-1L));
+  }
+
+  @Test
+  public void aChangeOfKeyStaysInOrderWithItsOldKey() throws Exception {
+    List<Change> changes = rig.encode(List.of(write(2, 1).movedFrom(Map.of("id", 1)), write(1, 2)));
+
+    assertEquals(changes.get(0).keyHash(), changes.get(1).keyHash());
   }
 
   @Test
