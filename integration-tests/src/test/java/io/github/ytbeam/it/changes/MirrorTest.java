@@ -25,6 +25,7 @@ import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.schemas.Schema;
@@ -116,6 +117,67 @@ public class MirrorTest extends MirrorFixture {
     apply(USERS.write(4, "c", 1, ",'bio':'old'"), USERS.write(6, "c", 2, ",'bio':'new'"));
 
     assertEquals(Map.of(2L, "new"), column("users", "bio"));
+  }
+
+  @Test
+  public void anEarlyTruncationMovesWithItsDirectory() {
+    String before = rooted("//home/staging");
+    mirror = mirror.to(before);
+    apply(USERS.truncate(5));
+    cluster.execute("move", "{source_path=\"" + before + "\";destination_path=\"" + ROOT + "\"}");
+    mirror = mirror.to(ROOT);
+
+    apply(USERS.write(4, "c", 1, ",'bio':'old'"), USERS.write(6, "c", 2, ",'bio':'new'"));
+
+    assertEquals(Map.of(2L, "new"), column("users", "bio"));
+  }
+
+  @Test
+  public void aJobThatForgetsARaisedGenerationLosesNothingSilently() {
+    mirror = mirror.withGeneration(1);
+    apply(USERS.at(0, 3, 600, "u", 1, ",'bio':'new'"));
+    mirror = mirror.withGeneration(0);
+
+    assertThat(
+        apply(
+            USERS.write(500, "c", 1, ",'bio':'old'"),
+            USERS.at(0, 4, 700, "u", 1, ",'bio':'newer'")),
+        contains(containsString("Once withGeneration()")));
+  }
+
+  @Test
+  public void aNumberWithoutASchemaIsNotRounded() {
+    Events items = Events.of("items").withoutSchemas();
+    cluster.createTable(
+        pathOf("items"), "[{name=id;type=int64;sort_order=ascending};{name=ratio;type=float}]");
+
+    assertThat(
+        apply(
+            items.write(1, "c", 1, ",'ratio':0.30000000000000004"),
+            items.write(2, "c", 2, ",'ratio':0.1"),
+            items.write(3, "c", 3, ",'ratio':'NaN'")),
+        contains(containsString("ratio")));
+    assertEquals(Set.of(2L, 3L), column("items", "ratio").keySet());
+  }
+
+  @Test
+  public void aNullThatMayStandForAnUnchangedArrayIsRefused() {
+    Events docs =
+        Events.of(
+            "docs",
+            "{'field':'vector','type':'array','items':{'type':'float'}}",
+            "{'field':'tags','type':'array','items':{'type':'string'}}");
+    String nulls = ",'vector':null,'tags':null";
+
+    assertThat(
+        apply(
+            docs.write(1, "r", 1, ",'vector':[0.5],'tags':null"),
+            docs.write(2, "u", 1, nulls),
+            docs.write(3, "c", 2, nulls),
+            docs.write(4, "u", 3, ",'vector':[],'tags':null"),
+            docs.write(5, "u", 4, nulls + "},'before':{'id':4" + nulls)),
+        contains(containsString("REPLICA IDENTITY FULL")));
+    assertEquals(Map.of(1L, "[0.5]", 2L, "null", 3L, "[]", 4L, "null"), column("docs", "vector"));
   }
 
   @Test

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key empty for a truncation
  * @param row the row after the change, which is empty for a delete and a truncation
+ * @param hasOldRow whether the event tells the row before the change, as with REPLICA IDENTITY FULL
  * @param fields the schemas of the table's columns, or null if the event has none
  * @param changedAt when the change was committed, or the snapshot taken
  * @param capturedAt when Debezium handled it
@@ -29,6 +30,7 @@ record DebeziumEvent(
     String table,
     Map<String, @Nullable Object> key,
     Map<String, @Nullable Object> row,
+    boolean hasOldRow,
     @Nullable List<?> fields,
     Instant changedAt,
     Instant capturedAt) {
@@ -99,6 +101,7 @@ record DebeziumEvent(
             isTruncation || operation == Operation.DELETE
                 ? Map.of()
                 : ExactJson.asObject(envelope.get("after"), "the event's field after"),
+            envelope.get("before") != null,
             hasSchema(message) ? fieldsIn(message.get("schema")) : null,
             timeOf(source),
             timeOf(envelope)));

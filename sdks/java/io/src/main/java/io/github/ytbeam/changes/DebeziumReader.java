@@ -128,6 +128,16 @@ final class DebeziumReader implements ElementReader<YtChangeRecord> {
 
   private YtMutation toWrite(
       YtChangeRecord record, DebeziumEvent event, Map<String, @Nullable Object> keyAndVersion) {
+    if (event.operation() == DebeziumEvent.Operation.UPDATE && !event.hasOldRow()) {
+      for (String name : sourceOf(record).nullIfUnchanged()) {
+        checkArgument(
+            event.row().get(name) != null,
+            "column \"%s\" is null, which for an array of its type Debezium also sends in place of"
+                + " a large value that has not changed. Set REPLICA IDENTITY FULL on the source"
+                + " table, and ask for an incremental snapshot",
+            name);
+      }
+    }
     Set<String> unchanged =
         event.operation() == DebeziumEvent.Operation.SNAPSHOT
             ? Set.of()

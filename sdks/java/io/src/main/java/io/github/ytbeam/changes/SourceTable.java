@@ -34,8 +34,12 @@ import org.jspecify.annotations.Nullable;
  * A table of the database as some events describe it.
  *
  * @param types by column, or null if the events have no schemas
+ * @param nullIfUnchanged the columns in which Debezium sends null for an unchanged large value
  */
-record SourceTable(TableDefinition definition, @Nullable Map<String, ConnectType> types) {
+record SourceTable(
+    TableDefinition definition,
+    @Nullable Map<String, ConnectType> types,
+    List<String> nullIfUnchanged) {
   // Debezium reports these in place of a default that is a call, such as now().
   private static final ImmutableSet<Object> STAND_INS =
       ImmutableSet.of(
@@ -58,7 +62,8 @@ record SourceTable(TableDefinition definition, @Nullable Map<String, ConnectType
             "the table does not exist, and an event without a schema cannot create it. Set the"
                 + " converter's schemas.enable=true, or create the table with the source's"
                 + " columns"),
-        /* types= */ null);
+        /* types= */ null,
+        /* nullIfUnchanged= */ List.of());
   }
 
   /**
@@ -72,6 +77,7 @@ record SourceTable(TableDefinition definition, @Nullable Map<String, ConnectType
     Map<String, Yson> keyColumns = new HashMap<>();
     List<Yson> valueColumns = new ArrayList<>();
     Map<String, Yson> defaults = new TreeMap<>();
+    List<String> nullIfUnchanged = new ArrayList<>();
     for (Object schema : schemas) {
       Map<String, @Nullable Object> field = ExactJson.asObject(schema, "a field's schema");
       String name = String.valueOf(field.get("field"));
@@ -81,6 +87,9 @@ record SourceTable(TableDefinition definition, @Nullable Map<String, ConnectType
             "the replica needs this name for itself; rename the column");
         ConnectType type = ConnectType.of(field);
         types.put(name, type);
+        if (Placeholder.isNullFor(field)) {
+          nullIfUnchanged.add(name);
+        }
         // Only a key is required, since a required column would have to be in every update.
         ColumnType optional = new ColumnType.OptionalType(type.column());
         if (key.contains(name)) {
@@ -107,7 +116,8 @@ record SourceTable(TableDefinition definition, @Nullable Map<String, ConnectType
             /* fields= */ null,
             FieldRules.STRICT,
             model -> columns);
-    return new SourceTable(TableDefinition.of(attributes).withDefaults(defaults), types);
+    return new SourceTable(
+        TableDefinition.of(attributes).withDefaults(defaults), types, nullIfUnchanged);
   }
 
   /** Returns the values of some columns in the form that the sink takes. */

@@ -43,7 +43,11 @@ record TopicPositions() implements VersionSource {
     }
 
     boolean isBelowThoughLater(Position other) {
-      return offset < other.offset && capturedAt - other.capturedAt > CLOCK_ERROR_MICROS;
+      return offset < other.offset && isLaterThan(other);
+    }
+
+    boolean isLaterThan(Position other) {
+      return capturedAt - other.capturedAt > CLOCK_ERROR_MICROS;
     }
   }
 
@@ -65,7 +69,14 @@ record TopicPositions() implements VersionSource {
     Position first = Position.of(one);
     Position second = Position.of(other);
     if (first.generation != second.generation) {
-      return Optional.empty();
+      // The other way round is what a higher generation is for.
+      return first.generation < second.generation && first.isLaterThan(second)
+          ? Optional.of(
+              String.format(
+                  "An event of the generation %s would lose to an earlier one of the generation %s."
+                      + " Once %s is raised, every later job needs it too",
+                  first.generation, second.generation, OptionName.GENERATION.inAnyFrontEnd()))
+          : Optional.empty();
     }
     boolean isRenumbered =
         first.isBelowThoughLater(second)

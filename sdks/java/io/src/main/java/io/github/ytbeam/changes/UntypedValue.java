@@ -58,8 +58,8 @@ record UntypedValue(Object json, boolean trustsColumn) implements DeferredValue 
           : ConnectValues.moment(trusted(value, "a time counts microseconds"), ChronoUnit.MICROS);
     }
     return switch (simple) {
-      case FLOAT -> ConnectValues.single(value);
-      case DOUBLE -> ConnectValues.real(value);
+      // The sink refuses a number that the column would round.
+      case FLOAT, DOUBLE -> value instanceof Number ? value : ConnectValues.real(value);
       case DATE, DATE32 -> ConnectValues.date(value);
       case INTERVAL, INTERVAL64 ->
           ConnectValues.interval(trusted(value, "a time counts microseconds"));

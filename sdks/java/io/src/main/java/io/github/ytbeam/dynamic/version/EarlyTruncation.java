@@ -30,18 +30,18 @@ public record EarlyTruncation(YtClient client, String tablePath) {
     change(
         tables ->
             tables.merge(
-                tablePath,
+                name(),
                 Yson.of(version),
                 (one, other) -> Version.parse(one).isBelow(Version.parse(other)) ? other : one));
   }
 
   public Optional<List<Yson>> find() throws YtException, InterruptedException {
-    return Optional.ofNullable(parse(client.findAttribute(directory(), ATTRIBUTE)).get(tablePath))
+    return Optional.ofNullable(parse(client.findAttribute(directory(), ATTRIBUTE)).get(name()))
         .map(Yson::asList);
   }
 
   public void remove(List<Yson> applied) throws IOException, InterruptedException {
-    change(tables -> tables.remove(tablePath, Yson.of(applied)));
+    change(tables -> tables.remove(name(), Yson.of(applied)));
   }
 
   private void change(Consumer<Map<String, Yson>> change) throws IOException, InterruptedException {
@@ -61,6 +61,11 @@ public record EarlyTruncation(YtClient client, String tablePath) {
     return stored
         .map(node -> Versioned.read(node, ATTRIBUTE).get("tables").asMap())
         .orElse(Map.of());
+  }
+
+  /** Not the whole path, since the directory may be moved, or be reached through a link. */
+  private String name() {
+    return tablePath.substring(directory().length() + 1);
   }
 
   private String directory() {
