@@ -12,6 +12,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <slf4j.version>2.0.16</slf4j.version>
   </properties>
 
   <dependencyManagement>
@@ -39,6 +40,11 @@
       <artifactId>ytbeam-io</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>${slf4j.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.github.ytbeam</groupId>
       <artifactId>ytbeam-emulator</artifactId>
       <scope>test</scope>
@@ -60,6 +66,10 @@
     <finalName>job</finalName>
     <plugins>
       <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <version>3.3.1</version>
+      </plugin>
+      <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.14.1</version>
       </plugin>
@@ -71,6 +81,41 @@
   </build>
 
   <profiles>
+    <!-- Runs a pipeline here, with "mvn compile exec:java". Either profile below turns this off. -->
+    <profile>
+      <id>local</id>
+      <activation>
+        <activeByDefault>true</activeByDefault>
+      </activation>
+      <properties>
+        <exec.mainClass>com.example.WriteOrders</exec.mainClass>
+        <!-- Beam and ytbeam leave idle threads behind, which need not be waited for. -->
+        <exec.cleanupDaemonThreads>false</exec.cleanupDaemonThreads>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.beam</groupId>
+          <artifactId>beam-runners-direct-java</artifactId>
+          <scope>runtime</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-simple</artifactId>
+          <version>${slf4j.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.1</version>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Makes target/job.jar, with all that the job needs but Flink itself. -->
     <profile>
       <id>flink</id>
@@ -161,7 +206,7 @@
         <dependency>
           <groupId>org.slf4j</groupId>
           <artifactId>slf4j-jdk14</artifactId>
-          <version>2.0.16</version>
+          <version>${slf4j.version}</version>
           <scope>runtime</scope>
         </dependency>
       </dependencies>

@@ -24,7 +24,7 @@ import org.apache.beam.sdk.options.ValueProvider;
 import org.apache.beam.sdk.values.PCollection;
 import org.joda.time.Duration;
 
-/** Counts an endless stream of events in four buckets, each event exactly once. */
+/** Counts events in four buckets, each event exactly once. */
 public final class CountEvents {
   private static final String SCHEMA =
       """
@@ -41,19 +41,25 @@ public final class CountEvents {
 
     void setTable(String table);
 
-    @Description("A file that holds the token, local or in a store such as gs://")
-    @Validation.Required
+    @Description("How many events to count. By default they come for ever, 100 a second")
+    Long getEvents();
+
+    void setEvents(Long events);
+
+    @Description(
+        "A file that holds the token, local or in a store such as gs://."
+            + " By default the token comes from YT_TOKEN, YT_TOKEN_PATH or ~/.yt/token")
     String getTokenFile();
 
     void setTokenFile(String path);
 
-    @Description("Whether each launch names its run with --runId, as a classic template must")
+    @Description("Whether --runId is given only later, to each job of a classic template")
     @Default.Boolean(false)
     boolean getNamedRuns();
 
     void setNamedRuns(boolean named);
 
-    @Description("The id of this run, new for each launch")
+    @Description("The id of this run. A repeat with the same id and events counts nothing twice")
     ValueProvider<String> getRunId();
 
     void setRunId(ValueProvider<String> id);
@@ -62,29 +68,33 @@ public final class CountEvents {
   private CountEvents() {}
 
   public static void main(String[] args) {
-    Pipeline pipeline =
-        Pipeline.create(PipelineOptionsFactory.fromArgs(args).withValidation().as(Options.class));
+    Options options = PipelineOptionsFactory.fromArgs(args).withValidation().as(Options.class);
+    Pipeline pipeline = Pipeline.create(options);
     // Any source will do that replays after a restore, such as Kafka.
-    count(
-        pipeline.apply(
-            "Events", GenerateSequence.from(0).withRate(100, Duration.standardSeconds(1))));
+    GenerateSequence events =
+        options.getEvents() == null
+            ? GenerateSequence.from(0).withRate(100, Duration.standardSeconds(1))
+            : GenerateSequence.from(0).to(options.getEvents());
+    count(pipeline.apply("Events", events));
     pipeline.run();
   }
 
   static void count(PCollection<Long> events) {
     Options options = events.getPipeline().getOptions().as(Options.class);
+    YtConnection cluster = YtConnection.fromOptions(options);
     String tokenFile = options.getTokenFile();
     YtSortedTableIO.Write<Long> write =
         YtSortedTableIO.<Long>write()
             .withConnection(
-                YtConnection.fromOptions(options).withTokenSupplier(() -> read(tokenFile)))
+                tokenFile == null ? cluster : cluster.withTokenSupplier(() -> read(tokenFile)))
             .to(options.getTable())
             .withCreateIfNeeded(YtTableSpec.ofSchema(SCHEMA))
             .withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
             .withAggregateColumns("events", "latest")
             .withMutationFn(
                 n -> YtMutation.update(Map.of("bucket", n % 4, "events", 1, "latest", n)));
-    events.apply("Count", options.getNamedRuns() ? write.withRunId(options.getRunId()) : write);
+    boolean named = options.getNamedRuns() || options.getRunId().isAccessible();
+    events.apply("Count", named ? write.withRunId(options.getRunId()) : write);
   }
 
   private static String read(String path) {
