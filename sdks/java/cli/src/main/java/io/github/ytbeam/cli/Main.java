@@ -25,6 +25,8 @@ public final class Main {
           LoadCommand::run,
           "mirror",
           MirrorCommand::run,
+          "show",
+          (flags, out, err) -> ShowCommand.run(flags, out),
           "check",
           (flags, out, err) -> CheckCommand.run(flags, out),
           "emulator",

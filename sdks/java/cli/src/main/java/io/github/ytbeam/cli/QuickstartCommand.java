@@ -8,10 +8,11 @@ import io.github.ytbeam.cli.load.Load;
 import io.github.ytbeam.cli.load.LoadedTable;
 import io.github.ytbeam.cli.load.RunnerDefaults;
 import io.github.ytbeam.cli.load.Totals;
+import io.github.ytbeam.cli.show.ReadableValues;
+import io.github.ytbeam.cli.show.TextTable;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtTransactionRecord;
 import io.github.ytbeam.protocol.key.Pivots;
-import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.YsonText;
 import io.github.ytbeam.sorted.YtSortedTableIO;
@@ -60,7 +61,7 @@ final class QuickstartCommand {
                   /* run= */ null)
               .run(input, RunnerDefaults.parse(), err);
 
-      List<Map<String, Object>> rows = emulator.readTable(TABLE);
+      List<Map<String, Object>> rows = emulator.readDecodedTable(TABLE);
       out.println(totals);
       totals.checkSomeLineWasGood();
       if (rows.size() < totals.written()) {
@@ -74,13 +75,7 @@ final class QuickstartCommand {
   private static void printRows(
       List<Map<String, Object>> rows, TableSchema schema, PrintStream out) {
     List<Map<String, Object>> first = rows.subList(0, Math.min(rows.size(), SHOWN_ROWS));
-    TextTable table = new TextTable(schema.columns().stream().map(Column::name).toList());
-    for (Map<String, Object> row : first) {
-      table.add(
-          schema.columns().stream()
-              .map(column -> ReadableValues.text(column.type(), row.get(column.name())))
-              .toList());
-    }
+    TextTable table = ReadableValues.table(schema, first);
     out.printf("%nThe first %s of %s rows, in key order:%n%s", first.size(), rows.size(), table);
   }
 

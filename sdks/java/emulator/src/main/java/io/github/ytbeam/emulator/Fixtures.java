@@ -22,6 +22,7 @@ import io.github.ytbeam.emulator.store.ReplicaSet;
 import io.github.ytbeam.emulator.store.SystemTree;
 import io.github.ytbeam.emulator.store.Table;
 import io.github.ytbeam.emulator.store.Tablets;
+import io.github.ytbeam.emulator.values.JavaValues;
 import io.github.ytbeam.protocol.key.Pivots;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -155,10 +156,10 @@ record Fixtures(Cluster cluster, Driver driver) {
     run(() -> new Queues(cluster.cypress()).trim(NodePath.parse(path), tablet, count));
   }
 
-  List<Map<String, Object>> read(String path) {
+  List<Map<String, Object>> read(String path, JavaValues values) {
     return contents(path)
-        .map(contents -> LazyLists.concat(Lists.transform(contents.rows(), JavaValues::of)))
-        .orElseGet(() -> JavaValues.of(call(() -> cluster.dump(NodePath.parse(path)))));
+        .map(contents -> LazyLists.concat(Lists.transform(contents.rows(), values::of)))
+        .orElseGet(() -> values.of(call(() -> cluster.dump(NodePath.parse(path)))));
   }
 
   List<String> list(String path) {

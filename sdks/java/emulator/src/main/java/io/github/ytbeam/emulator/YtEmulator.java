@@ -18,9 +18,11 @@ import io.github.ytbeam.emulator.proxy.ProxyContext;
 import io.github.ytbeam.emulator.query.Query;
 import io.github.ytbeam.emulator.query.Selection;
 import io.github.ytbeam.emulator.rpc.RpcProxies;
+import io.github.ytbeam.emulator.schema.Rowset;
 import io.github.ytbeam.emulator.store.Cluster;
 import io.github.ytbeam.emulator.store.Quirks;
 import io.github.ytbeam.emulator.store.ReplicaSet;
+import io.github.ytbeam.emulator.values.JavaValues;
 import io.github.ytbeam.protocol.yson.YsonParser;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -283,19 +285,49 @@ public final class YtEmulator implements AutoCloseable {
    * <p>Signed integers are {@link Long}, unsigned ones {@link java.math.BigInteger}, and then there
    * are {@link Double}, {@link Boolean}, {@link List} and {@link Map}; a struct is a map with all
    * its members. A string is a {@link String} if it is valid UTF-8 and a {@code byte[]} if not.
-   * Decimals and UUIDs are always their stored {@code byte[]}.
+   * Decimals and UUIDs are always their stored {@code byte[]}, and times are counts; {@link
+   * #readDecodedTable} decodes them.
    */
   public List<Map<String, Object>> readTable(String path) {
-    return fixtures.read(path);
+    return fixtures.read(path, JavaValues.STORED);
+  }
+
+  /**
+   * Like {@link #readTable}, but decodes these types, also inside lists, structs and other
+   * composites.
+   *
+   * <ul>
+   *   <li>{@code decimal} is a {@link java.math.BigDecimal} with the column's scale. That class has
+   *       no NaN or infinities, so those are {@link Double}.
+   *   <li>{@code uuid} is a {@link java.util.UUID}.
+   *   <li>{@code date} and {@code date32} are {@link java.time.LocalDate}.
+   *   <li>{@code datetime}, {@code timestamp} and their 64-bit forms are {@link Instant}.
+   *   <li>{@code interval} and {@code interval64} are {@link Duration}.
+   *   <li>{@code float} is a {@link Float}.
+   * </ul>
+   *
+   * <p>The {@code tz_*} types and a queue's {@code $timestamp} stay as they are stored.
+   */
+  public List<Map<String, Object>> readDecodedTable(String path) {
+    return fixtures.read(path, JavaValues.DECODED);
   }
 
   /** Runs a query without row limits. Values are as in {@link #readTable}. */
   public List<Map<String, Object>> selectRows(String query) {
-    return JavaValues.of(
-        Fixtures.call(
-            () ->
-                cluster.select(
-                    Query.parse(query, Map.of()), Selection.Limits.NONE, Cluster.LATEST)));
+    return JavaValues.STORED.of(select(query));
+  }
+
+  /**
+   * Like {@link #selectRows}, with columns decoded as in {@link #readDecodedTable}. The result of a
+   * computation has no type to decode it by.
+   */
+  public List<Map<String, Object>> selectDecodedRows(String query) {
+    return JavaValues.DECODED.of(select(query));
+  }
+
+  private Rowset select(String query) {
+    return Fixtures.call(
+        () -> cluster.select(Query.parse(query, Map.of()), Selection.Limits.NONE, Cluster.LATEST));
   }
 
   /**

@@ -12,6 +12,7 @@ import io.github.ytbeam.emulator.fault.FaultInjector;
 import io.github.ytbeam.emulator.fault.InjectedFault;
 import io.github.ytbeam.emulator.schema.Rowset;
 import io.github.ytbeam.emulator.store.TableChanges;
+import io.github.ytbeam.emulator.values.JavaValues;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtError;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -166,7 +167,7 @@ public final class YtFault {
   }
 
   private static List<Map<String, Object>> rowsOf(TableChanges table) {
-    return JavaValues.of(
+    return JavaValues.STORED.of(
         Rowset.of(
             table.table().schema(),
             Lists.transform(table.changes(), row -> row.values().toArray(Yson[]::new))));

@@ -1,8 +1,6 @@
-package io.github.ytbeam.emulator;
+package io.github.ytbeam.emulator.values;
 
-import com.google.common.base.Utf8;
 import com.google.common.collect.Lists;
-import com.google.common.primitives.UnsignedLong;
 import io.github.ytbeam.emulator.schema.Rowset;
 import io.github.ytbeam.protocol.schema.ColumnType;
 import io.github.ytbeam.protocol.schema.ColumnType.Member;
@@ -10,7 +8,6 @@ import io.github.ytbeam.protocol.schema.ColumnType.OptionalType;
 import io.github.ytbeam.protocol.schema.ColumnType.TupleType;
 import io.github.ytbeam.protocol.schema.ColumnType.VariantType;
 import io.github.ytbeam.protocol.schema.ComplexValues;
-import io.github.ytbeam.protocol.schema.DecimalType;
 import io.github.ytbeam.protocol.schema.SimpleType;
 import io.github.ytbeam.protocol.schema.Types;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -21,18 +18,23 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Turns stored rows into the plain Java values that {@link YtEmulator#readTable} describes. */
-final class JavaValues {
-  private JavaValues() {}
+/**
+ * Turns a table's values into plain Java ones, in the two ways that {@code YtEmulator} describes.
+ */
+public enum JavaValues {
+  /** Decimals and UUIDs are bytes, and times are counts. */
+  STORED,
+  /** Each value has the Java type that its column's type calls for. */
+  DECODED;
 
   /** Returns a view that converts a row on access, so that a large table fits in memory. */
-  static List<Map<String, Object>> of(Rowset rowset) {
+  public List<Map<String, Object>> of(Rowset rowset) {
     return Collections.unmodifiableList(
         Lists.transform(rowset.rows(), row -> ofRow(rowset.columns(), row)));
   }
 
   /** Converts a row, leaving out the columns for which it holds a Java null. */
-  private static Map<String, Object> ofRow(List<Member> columns, Yson[] row) {
+  private Map<String, Object> ofRow(List<Member> columns, Yson[] row) {
     Map<String, Object> values = new LinkedHashMap<>();
     for (int i = 0; i < row.length; i++) {
       if (row[i] != null) {
@@ -43,24 +45,16 @@ final class JavaValues {
     return values;
   }
 
-  private static @Nullable Object ofValue(ColumnType declared, Yson node) {
-    ColumnType type = Types.untagged(declared);
+  /** Converts a value in the form that clients get, where the members of structs have names. */
+  public @Nullable Object ofValue(ColumnType declared, Yson node) {
+    ColumnType untagged = Types.untagged(declared);
+    // A newer server's type has no known parts, like an untyped value.
+    ColumnType type = untagged instanceof ColumnType.UnknownType ? SimpleType.YSON : untagged;
     Yson value = node.withoutAttributes();
     if (type instanceof OptionalType optional && !optional.item().nullable()) {
       return ofValue(optional.item(), value);
-    } else if (value instanceof Yson.Int64 signed) {
-      return signed.value();
-    } else if (value instanceof Yson.Uint64 unsigned) {
-      return UnsignedLong.fromLongBits(unsigned.bits()).bigIntegerValue();
-    } else if (value instanceof Yson.Float64 real) {
-      return real.value();
-    } else if (value instanceof Yson.Bool bool) {
-      return bool.value();
-    } else if (value instanceof Yson.Bytes) {
-      boolean binary = type instanceof DecimalType || type == SimpleType.UUID;
-      return binary || !Utf8.isWellFormed(value.asBytes())
-          ? value.asBytes().clone()
-          : value.asString();
+    } else if (value.isEntity()) {
+      return null;
     } else if (value instanceof Yson.ListNode list) {
       List<@Nullable Object> items = new ArrayList<>();
       for (Yson item : list.items()) {
@@ -73,7 +67,7 @@ final class JavaValues {
           .forEach((key, item) -> entries.put(key, ofValue(typeOfMember(type, key), item)));
       return entries;
     }
-    return null;
+    return this == STORED ? Scalars.stored(type, value) : Scalars.decoded(type, value);
   }
 
   private static ColumnType typeOfItem(ColumnType type, List<Yson> items, int index) {

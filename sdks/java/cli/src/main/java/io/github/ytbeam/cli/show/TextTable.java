@@ -1,22 +1,22 @@
-package io.github.ytbeam.cli;
+package io.github.ytbeam.cli.show;
 
 import java.util.ArrayList;
 import java.util.List;
 
 /** Text in aligned columns. */
-final class TextTable {
+public final class TextTable {
   private static final int MAX_WIDTH = 80;
   private static final int GAP = 2;
 
   private final List<List<String>> rows = new ArrayList<>();
   private final int[] widths;
 
-  TextTable(List<String> header) {
+  public TextTable(List<String> header) {
     widths = new int[header.size()];
     add(header);
   }
 
-  void add(List<?> values) {
+  public void add(List<?> values) {
     List<String> cells = values.stream().map(value -> shorten(value.toString())).toList();
     for (int i = 0; i < widths.length; i++) {
       widths[i] = Math.max(widths[i], width(cells.get(i)));

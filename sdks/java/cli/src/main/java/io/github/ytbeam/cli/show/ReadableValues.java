@@ -1,4 +1,4 @@
-package io.github.ytbeam.cli;
+package io.github.ytbeam.cli.show;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -15,67 +15,73 @@ import io.github.ytbeam.protocol.schema.ColumnType.StructType;
 import io.github.ytbeam.protocol.schema.ColumnType.TaggedType;
 import io.github.ytbeam.protocol.schema.ColumnType.TupleType;
 import io.github.ytbeam.protocol.schema.ColumnType.VariantType;
-import io.github.ytbeam.protocol.schema.DecimalType;
-import io.github.ytbeam.protocol.schema.SimpleType;
+import io.github.ytbeam.protocol.schema.TableSchema;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.temporal.ChronoUnit;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows a stored value, as {@code YtEmulator.readTable} returns it, the way a line would give it.
+ * Shows values, as {@code YtEmulator.readDecodedTable} returns them, the way a line would give
+ * them.
  */
-final class ReadableValues {
+public final class ReadableValues {
+  private static final String HEX = "0x";
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private ReadableValues() {}
 
+  /** Returns some rows below the names of their columns. */
+  public static TextTable table(TableSchema schema, List<? extends Map<String, ?>> rows) {
+    TextTable table = new TextTable(schema.names());
+    for (Map<String, ?> row : rows) {
+      table.add(
+          schema.columns().stream()
+              .map(column -> text(column.type(), row.get(column.name())))
+              .toList());
+    }
+    return table;
+  }
+
   /** Returns JSON, or bare text where that cannot be mistaken for something else. */
-  static String text(ColumnType type, @Nullable Object stored) {
-    JsonNode json = toJson(type, stored);
+  private static String text(ColumnType type, @Nullable Object value) {
+    JsonNode json = toJson(type, value);
     String bare = json.asText();
     boolean plain =
         json.isTextual()
             && !bare.isEmpty()
             && !bare.equals("null")
+            && !bare.startsWith(HEX)
+            && !bare.startsWith("\"")
             && bare.equals(bare.strip())
             && CharMatcher.javaIsoControl().matchesNoneOf(bare);
     return plain ? bare : json.toString();
   }
 
-  private static JsonNode toJson(ColumnType type, @Nullable Object stored) {
-    if (stored == null) {
+  private static JsonNode toJson(ColumnType type, @Nullable Object value) {
+    if (value == null) {
       return JSON.nullNode();
-    } else if (type instanceof SimpleType simple) {
-      return JSON.valueToTree(simple(simple, stored));
-    } else if (type instanceof DecimalType decimal) {
-      BigDecimal number = new BigDecimal(decimal.decode((byte[]) stored), decimal.scale());
-      return JSON.getNodeFactory().rawValueNode(new RawValue(number.toPlainString()));
+    } else if (type.parts().isEmpty()) {
+      return untyped(value);
     } else if (type instanceof TaggedType tagged) {
-      return toJson(tagged.item(), stored);
+      return toJson(tagged.item(), value);
     } else if (type instanceof OptionalType optional) {
       ColumnType item = optional.item();
-      return toJson(item, item.nullable() ? ((List<?>) stored).get(0) : stored);
+      return toJson(item, item.nullable() ? ((List<?>) value).get(0) : value);
     } else if (type instanceof StructType struct) {
       ObjectNode members = JSON.createObjectNode();
       for (Member member : struct.members()) {
-        members.set(member.name(), toJson(member.type(), ((Map<?, ?>) stored).get(member.name())));
+        members.set(member.name(), toJson(member.type(), ((Map<?, ?>) value).get(member.name())));
       }
       return members;
     } else if (type instanceof VariantType variant) {
-      Object tag = ((List<?>) stored).get(0);
+      Object tag = ((List<?>) value).get(0);
       ColumnType chosen = alternative(variant, tag);
-      return JSON.createObjectNode().set(tag.toString(), toJson(chosen, ((List<?>) stored).get(1)));
+      return JSON.createObjectNode().set(tag.toString(), toJson(chosen, ((List<?>) value).get(1)));
     }
     ArrayNode items = JSON.createArrayNode();
-    for (Object item : (List<?>) stored) {
+    for (Object item : (List<?>) value) {
       items.add(toJson(itemType(type, items.size()), item));
     }
     return items;
@@ -98,26 +104,25 @@ final class ReadableValues {
     return variant.over().parts().get(index);
   }
 
-  private static Object simple(SimpleType type, Object stored) {
-    long count = stored instanceof Number number ? number.longValue() : 0;
-    return switch (type) {
-      case DATE, DATE32 -> LocalDate.ofEpochDay(count).toString();
-      case DATETIME, DATETIME64 -> Instant.ofEpochSecond(count).toString();
-      case TIMESTAMP, TIMESTAMP64 -> Instant.EPOCH.plus(count, ChronoUnit.MICROS).toString();
-      case INTERVAL, INTERVAL64 -> Duration.of(count, ChronoUnit.MICROS).toString();
-      case FLOAT -> ((Number) stored).floatValue();
-      case UUID -> uuid((byte[]) stored).toString();
-      default -> stored;
-    };
+  private static JsonNode untyped(@Nullable Object value) {
+    if (value instanceof List<?> items) {
+      return JSON.createArrayNode().addAll(items.stream().map(ReadableValues::untyped).toList());
+    } else if (value instanceof Map<?, ?> entries) {
+      ObjectNode object = JSON.createObjectNode();
+      entries.forEach((key, item) -> object.set(String.valueOf(key), untyped(item)));
+      return object;
+    } else if (value instanceof byte[] bytes) {
+      return unquoted(HEX + HexFormat.of().formatHex(bytes));
+    } else if (value instanceof BigDecimal decimal) {
+      return unquoted(decimal.toPlainString());
+    } else if (value == null || value instanceof Number || value instanceof Boolean) {
+      return unquoted(String.valueOf(value));
+    }
+    return JSON.getNodeFactory().textNode(value.toString());
   }
 
-  /** The first three groups are stored in reverse. */
-  private static UUID uuid(byte[] stored) {
-    ByteBuffer bytes = ByteBuffer.wrap(stored).order(ByteOrder.LITTLE_ENDIAN);
-    long high =
-        ((long) bytes.getInt() << 32)
-            | (Short.toUnsignedLong(bytes.getShort()) << 16)
-            | Short.toUnsignedLong(bytes.getShort());
-    return new UUID(high, bytes.order(ByteOrder.BIG_ENDIAN).getLong());
+  /** Jackson would quote NaN and the infinities, which would then look like text. */
+  private static JsonNode unquoted(String text) {
+    return JSON.getNodeFactory().rawValueNode(new RawValue(text));
   }
 }
