@@ -7,6 +7,7 @@ import com.google.common.base.CharMatcher;
 import io.github.ytbeam.cli.check.Check;
 import io.github.ytbeam.cli.check.Report;
 import io.github.ytbeam.cli.connection.ConnectionSettings;
+import io.github.ytbeam.cli.wording.Wording;
 import io.github.ytbeam.protocol.path.RichPath;
 import java.io.PrintStream;
 
@@ -25,7 +26,7 @@ final class CheckCommand {
         "--root must be a folder such as //tmp, but is %s",
         root);
 
-    Report report = new Report(out, Failures::describe);
+    Report report = new Report(out, failure -> Failures.describe(failure, Wording.PLAIN));
     new Check(report, RichPath.parse(CharMatcher.is('/').trimTrailingFrom(root)).path())
         .run(settings);
     checkState(report.failures() == 0, "%s of the checks failed", report.failures());

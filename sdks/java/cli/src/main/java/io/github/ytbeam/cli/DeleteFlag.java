@@ -10,6 +10,7 @@ import io.github.ytbeam.connection.RefCountedCache.Lease;
 import io.github.ytbeam.dynamic.table.DynamicTable;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.path.RichPath;
+import io.github.ytbeam.protocol.schema.TableSchema;
 import java.io.IOException;
 import java.io.PrintStream;
 
@@ -19,14 +20,18 @@ record DeleteFlag(String field) {
   void checkIsNoColumnOf(String table, YtConnection connection) throws InterruptedException {
     RichPath path = RichPath.parse(table);
     try (Lease<YtClient> client = new Clusters(connection).resolve(path.cluster()).client()) {
-      checkArgument(
-          DynamicTable.fetch(client.get(), path.path()).schema().indexOf(field) < 0,
-          "--deleteFlag must not be a column, and %s has one named \"%s\"",
-          table,
-          field);
+      checkIsNoColumnOf(table, DynamicTable.fetch(client.get(), path.path()).schema());
     } catch (YtException e) {
       return;
     }
+  }
+
+  void checkIsNoColumnOf(String name, TableSchema schema) {
+    checkArgument(
+        schema.indexOf(field) < 0,
+        "--deleteFlag must not be a column, and %s has one named \"%s\"",
+        name,
+        field);
   }
 
   /** With a column filter, the field that was meant is dropped instead of making a bad line. */

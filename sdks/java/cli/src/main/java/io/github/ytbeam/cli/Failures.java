@@ -2,7 +2,8 @@ package io.github.ytbeam.cli;
 
 import com.google.common.base.Throwables;
 import io.github.ytbeam.cli.check.Report;
-import io.github.ytbeam.cli.connection.ConnectionOption;
+import io.github.ytbeam.cli.load.LoadException;
+import io.github.ytbeam.cli.wording.Wording;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -11,23 +12,11 @@ import java.nio.file.NoSuchFileException;
 final class Failures {
   private Failures() {}
 
-  static String describe(Throwable failure) {
-    String message =
-        messageOf(telling(failure))
-            .replace("withColumnFilter()", "--columns")
-            .replace("withAggregateColumns()", "--aggregateColumns")
-            .replace("withLedgerTable()", "--ledgerTable")
-            .replace("withVersionColumn()", "--versionColumn")
-            .replace(", or use withCreateIfNeeded()", "")
-            .replace("withTies()", "--ties")
-            .replace("withRunId()", "--runId")
-            .replace(
-                "withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)",
-                "--guarantee=EXACTLY_ONCE");
-    for (ConnectionOption option : ConnectionOption.values()) {
-      message = message.replace(option.method() + "()", "--" + option.flag());
-    }
-    return Report.printable(message);
+  static String describe(Throwable failure, Wording wording) {
+    Throwable cause = telling(failure);
+    // A load's own message is worded already, and may quote a line, which must stay as it is.
+    return Report.printable(
+        cause instanceof LoadException ? messageOf(cause) : wording.reword(messageOf(cause)));
   }
 
   /** Skips the exceptions that runners wrap around the one that matters. */

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
+import io.github.ytbeam.cli.wording.Wording;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.List;
@@ -71,7 +72,8 @@ public final class Main {
       if (Boolean.getBoolean("ytbeam.stackTraces")) {
         e.printStackTrace(err);
       }
-      err.println("Error: " + Failures.describe(e));
+      err.println(
+          "Error: " + Failures.describe(e, Wording.ofCommand(args.isEmpty() ? "" : args.get(0))));
       return 1;
     }
   }

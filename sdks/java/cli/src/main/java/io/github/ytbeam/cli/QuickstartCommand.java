@@ -3,6 +3,7 @@ package io.github.ytbeam.cli;
 import io.github.ytbeam.YtConnection;
 import io.github.ytbeam.cli.load.Input;
 import io.github.ytbeam.cli.load.Line;
+import io.github.ytbeam.cli.load.LineRules;
 import io.github.ytbeam.cli.load.LineToMutation;
 import io.github.ytbeam.cli.load.Load;
 import io.github.ytbeam.cli.load.LoadedTable;
@@ -10,6 +11,7 @@ import io.github.ytbeam.cli.load.RunnerDefaults;
 import io.github.ytbeam.cli.load.Totals;
 import io.github.ytbeam.cli.show.ReadableValues;
 import io.github.ytbeam.cli.show.TextTable;
+import io.github.ytbeam.cli.wording.Wording;
 import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.emulator.YtTransactionRecord;
 import io.github.ytbeam.protocol.key.Pivots;
@@ -54,19 +56,19 @@ final class QuickstartCommand {
       // An update could not write a line that has only a key.
       Totals totals =
           new Load(
-                  new LoadedTable(yt, TABLE),
+                  new LoadedTable(yt, TABLE, /* schemaIfMissing= */ null),
                   write,
-                  new LineToMutation(YtWriteMode.OVERWRITE, /* deleteFlag= */ null),
+                  LineRules.plain(
+                      new LineToMutation(YtWriteMode.OVERWRITE, /* deleteFlag= */ null)),
                   deadLetters,
-                  /* run= */ null)
+                  /* run= */ null,
+                  Wording.PLAIN)
               .run(input, RunnerDefaults.parse(), err);
 
       List<Map<String, Object>> rows = emulator.readDecodedTable(TABLE);
       out.println(totals);
+      totals.checkNoLineWasHidden();
       totals.checkSomeLineWasGood();
-      if (rows.size() < totals.written()) {
-        out.println("Some lines share a key. One of them stays, and it need not be the last.");
-      }
       printRows(rows, schema.schema(), out);
       printTablets(emulator.transactions(), pivots.tabletCount(), out);
     }

@@ -178,6 +178,107 @@ public class LoadCommandTest {
   }
 
   @Test
+  public void linesOfOneKeyApplyInOrderUnderEveryGuarantee() throws IOException {
+    String lines =
+        """
+        {"id":1,"name":"first","note":"kept"}
+        {"id":1.0,"name":"last"}
+        {"id":1,"name":7}
+        {"id":2,"note":"erased"}
+        {"id":2,"gone":true,"note":"ignored"}
+        {"id":2,"name":"reborn"}
+        {"id":3,"name":"doomed"}
+        {"id":3,"gone":true}
+        """;
+    for (String guarantee : List.of("NONE", "AT_LEAST_ONCE", "EXACTLY_ONCE")) {
+      emulator.insertRows(TABLE, "{id=1};{id=2;name=b;note=old};{id=3;name=c}");
+
+      Run run =
+          load(
+              lines,
+              "--guarantee=" + guarantee,
+              "--columns=id,name,note",
+              "--deleteFlag=gone",
+              "--deadLetters=" + deadLetters);
+
+      assertThat(
+          run.succeeded(),
+          contains("3 rows written, 1 rejected, 4 merged into other lines of their keys"));
+      assertThat(rows(), contains("1 last kept", "2 reborn null"));
+    }
+  }
+
+  @Test
+  public void everyDeltaSinceTheLastDeleteCountsOnce() throws IOException {
+    emulator.insertRows(TABLE, "{id=1;count=100u};{id=2;count=100u;note=old}");
+    String lines =
+        """
+        {"id":1,"count":1,"name":"z"}
+        {"id":1,"count":1,"name":"z"}
+        {"id":1,"name":"a"}
+        {"id":2,"count":1}
+        {"id":2,"gone":true}
+        bad
+        {"id":2,"count":2}
+        {"id":2,"count":4}
+        """;
+    // The second time, the run is found to be finished.
+    for (int attempt = 0; attempt < 2; attempt++) {
+      Run run =
+          load(
+              lines,
+              "--guarantee=EXACTLY_ONCE",
+              "--aggregateColumns=count",
+              "--deleteFlag=gone",
+              "--runId=r",
+              "--deadLetters=" + deadLetters);
+
+      assertThat(
+          run.succeeded(),
+          contains("6 rows written, 1 rejected, 1 merged into other lines of their keys"));
+      assertEquals(List.of("102", "6"), counts());
+      assertThat(rows(), contains("1 a null", "2 null null"));
+    }
+  }
+
+  @Test
+  public void theOrderOfLinesSettlesTies() throws IOException {
+    String lines =
+        """
+        {"id":1,"name":"first","count":1}
+        {"id":1,"name":"last","count":1}
+        """;
+    load(lines, "--versionColumn=count", "--ties=WRITE_WINS").succeeded();
+    assertThat(rows(), contains("1 first null"));
+    load(lines, "--versionColumn=count", "--ties=INCOMING_WINS").succeeded();
+    assertThat(rows(), contains("1 last null"));
+  }
+
+  @Test
+  public void aMergedRowThatTheServerRefusesFailsTheRun() throws IOException {
+    emulator.inject(YtFault.refuseRow(TABLE, row -> "taken".equals(row.get("name")), 1741));
+
+    Run run = load(lines(2, "good") + lines(1, "taken"), "--deadLetters=" + deadLetters);
+
+    run.failedWith("For 1 of the keys", "refused");
+    assertEquals("1 row written, 2 rejected", run.out().strip());
+  }
+
+  @Test
+  public void aSchemaCreatesAMissingTableOnceTheSetUpIsRight() throws IOException {
+    emulator.execute("remove", "{path=\"//tmp/t\"}");
+    Path schema = folder.newFile().toPath();
+    Files.writeString(schema, "[{name=id;type=int64;sort_order=ascending};{name=name;type=utf8}]");
+
+    load(lines(2, "a"), "--schema=" + schema, "--columns=id,nope").failedWith("nope");
+    assertThat(emulator.list("//tmp"), empty());
+    load(lines(2, "a"), "--schema=" + schema).succeeded();
+    load(lines(1, "b"), "--schema=" + schema).succeeded();
+
+    assertThat(rows(), contains("1 b null", "2 a null"));
+  }
+
+  @Test
   public void aDeleteFlagThatCannotWorkIsNamed() throws IOException {
     String line = "{\"id\":1,\"name\":\"A\",\"gone\":false}";
     load(line, "--deleteFlag=gone", "--writeMode=DELETE").failedWith("deletes every line");
@@ -248,6 +349,7 @@ public class LoadCommandTest {
       assertEquals(i + 3, letters.get(i).get("lineNumber").asInt());
       assertEquals(bad[i][0], letters.get(i).get("line").asText());
       assertThat(letters.get(i).get("cause").asText(), containsString(bad[i][1]));
+      assertThat(letters.get(i).get("cause").asText(), not(containsString("()")));
     }
     assertEquals(2, folder.getRoot().list().length);
   }
@@ -302,10 +404,15 @@ public class LoadCommandTest {
   public void aFileOfSeveralJobsIsLoadedWhole() throws IOException {
     String name = "x".repeat(20_000);
 
-    Run run = load("bad\n" + lines(1000, name) + "bad", "--deadLetters=" + deadLetters);
+    Run run =
+        load(
+            "bad\n" + lines(1000, name) + "bad\n" + lines(1, "last"),
+            "--deadLetters=" + deadLetters);
 
-    assertThat(run.succeeded(), contains("1000 rows written, 2 rejected"));
-    assertEquals(expectedRows(1000, name), rows());
+    assertThat(run.succeeded(), contains("1001 rows written, 2 rejected"));
+    List<String> expected = new ArrayList<>(expectedRows(1000, name));
+    expected.set(0, "1 last null");
+    assertEquals(expected, rows());
     assertThat(
         letters().stream().map(each -> each.get("lineNumber").asInt()).toList(), contains(1, 1002));
   }
@@ -349,9 +456,15 @@ public class LoadCommandTest {
 
   @Test
   public void runsOnFlink() throws IOException {
-    Run run = load(lines(500, "x") + "bad", "--runner=FlinkRunner", "--deadLetters=" + deadLetters);
+    Run run =
+        load(
+            lines(500, "old") + lines(500, "x") + "bad",
+            "--runner=FlinkRunner",
+            "--deadLetters=" + deadLetters);
 
-    assertThat(run.succeeded(), contains("500 rows written, 1 rejected"));
+    assertThat(
+        run.succeeded(),
+        contains("500 rows written, 1 rejected, 500 merged into other lines of their keys"));
     assertEquals(expectedRows(500, "x"), rows());
     assertEquals("bad", letters().get(0).get("line").asText());
   }
@@ -372,7 +485,7 @@ public class LoadCommandTest {
     Run.of("load", "--input=" + input).failedWith("--table");
     Run.of("lode").failedWith("Unknown command lode");
     emulator.execute("remove", "{path=\"//tmp/t\"}");
-    run().failedWith(TABLE, "does not exist");
+    run().failedWith(TABLE, "does not exist", "--schema");
   }
 
   private Run load(String text, String... flags) throws IOException {

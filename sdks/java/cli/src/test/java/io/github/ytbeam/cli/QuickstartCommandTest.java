@@ -78,10 +78,10 @@ public class QuickstartCommandTest {
         {"name": "имя", "type": "utf8", "sort_order": "ascending"}, {"name": "n", "type": "int8"}]}
         """;
 
-    Run run = quickstart("S.JSON", schema, "{\"имя\":\"a\",\"n\":1}\n".repeat(2));
+    Run run = quickstart("S.JSON", schema, "{\"имя\":\"a\",\"n\":2}\n{\"имя\":\"a\",\"n\":1}");
 
     assertThat(run.succeeded(), hasItems("имя n", "a 1"));
-    assertThat(run.succeeded(), hasItem(startsWith("Some lines share a key")));
+    assertThat(run.succeeded(), hasItem(startsWith("1 row written, 0 rejected, 1 merged")));
   }
 
   @Test

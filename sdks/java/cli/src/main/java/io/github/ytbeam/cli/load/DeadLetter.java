@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
+import io.github.ytbeam.cli.wording.Wording;
 import java.io.IOException;
 import org.apache.beam.sdk.transforms.errorhandling.BadRecord;
 import org.apache.beam.sdk.util.CoderUtils;
@@ -21,16 +22,21 @@ import org.jspecify.annotations.Nullable;
 record DeadLetter(@Nullable Line line, String text, String cause) {
   private static final int SHOWN_CHARACTERS = 300;
 
-  static DeadLetter of(BadRecord bad) throws IOException {
-    BadRecord.Record record = bad.getRecord();
+  static DeadLetter of(BadRecord bad, Wording wording) throws IOException {
     String cause =
-        bad.getFailure().getDescription().replace("java.lang.IllegalArgumentException: ", "");
-    if (!Line.CODER.toString().equals(record.getCoder())) {
-      return new DeadLetter(null, requireNonNull(record.getHumanReadableJsonRecord()), cause);
-    }
-    Line line = CoderUtils.decodeFromByteArray(Line.CODER, record.getEncodedRecord());
-    return new DeadLetter(
-        line, new String(line.bytes(), UTF_8), JsonLine.fault(line).orElse(cause));
+        wording.reword(
+            bad.getFailure().getDescription().replace("java.lang.IllegalArgumentException: ", ""));
+    Line line = lineOf(bad);
+    return line == null
+        ? new DeadLetter(null, requireNonNull(bad.getRecord().getHumanReadableJsonRecord()), cause)
+        : new DeadLetter(line, new String(line.bytes(), UTF_8), JsonLine.fault(line).orElse(cause));
+  }
+
+  static @Nullable Line lineOf(BadRecord bad) throws IOException {
+    BadRecord.Record record = bad.getRecord();
+    return Line.CODER.toString().equals(record.getCoder())
+        ? CoderUtils.decodeFromByteArray(Line.CODER, record.getEncodedRecord())
+        : null;
   }
 
   String toJson() {

@@ -2,6 +2,7 @@ package io.github.ytbeam.cli.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.ytbeam.cli.wording.Wording;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,28 +22,32 @@ final class HandleBadLines extends PTransform<PCollection<BadRecord>, PCollectio
   private static final long serialVersionUID = 1L;
 
   private final @Nullable String file;
+  private final Wording wording;
 
-  HandleBadLines(@Nullable Path file) {
+  HandleBadLines(@Nullable Path file, Wording wording) {
+    this.wording = wording;
     this.file = file == null ? null : file.toAbsolutePath().toString();
   }
 
   @Override
   public PCollection<Void> expand(PCollection<BadRecord> input) {
-    return input.apply(ParDo.of(new HandleFn(file)));
+    return input.apply(ParDo.of(new HandleFn(file, wording)));
   }
 
   private static final class HandleFn extends DoFn<BadRecord, Void> {
     private static final long serialVersionUID = 1L;
 
     private final @Nullable String file;
+    private final Wording wording;
 
-    private HandleFn(@Nullable String file) {
+    private HandleFn(@Nullable String file, Wording wording) {
+      this.wording = wording;
       this.file = file;
     }
 
     @ProcessElement
     public void processElement(@Element BadRecord bad) throws IOException {
-      DeadLetter letter = DeadLetter.of(bad);
+      DeadLetter letter = DeadLetter.of(bad, wording);
       if (file == null) {
         throw new LoadException(
             letter.toMessage() + " (--deadLetters=FILE sets bad lines aside and goes on)");

@@ -3,6 +3,7 @@ package io.github.ytbeam.cli.load;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Lists;
+import io.github.ytbeam.cli.wording.Wording;
 import io.github.ytbeam.sorted.model.YtCommit;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -33,9 +34,19 @@ import org.jspecify.annotations.Nullable;
  * @param deadLetters the file for bad lines, without which one fails the run
  */
 record LineJobs(
-    Input input, PipelineOptions options, @Nullable Path deadLetters, PrintStream progressOut) {
+    Input input,
+    PipelineOptions options,
+    @Nullable Path deadLetters,
+    PrintStream progressOut,
+    Wording wording) {
   // DirectRunner keeps a job's data on the heap, so it gets a large input as a series of jobs.
   private static final int SEGMENTS_PER_DIRECT_JOB = (16 << 20) / Input.SEGMENT_BYTES;
+
+  /** Prepares the jobs of {@code mirror}. */
+  LineJobs(
+      Input input, PipelineOptions options, @Nullable Path deadLetters, PrintStream progressOut) {
+    this(input, options, deadLetters, progressOut, Wording.MIRROR);
+  }
 
   /** What becomes of the lines. */
   interface Sink {
@@ -52,6 +63,10 @@ record LineJobs(
    * an outage between two jobs is waited out like any other.
    */
   void checkSetUp(Consumer<PCollection<Line>> sink) throws IOException {
+    checkArgument(
+        deadLetters == null || !input.includes(deadLetters),
+        "--deadLetters names the input, %s; give it a file of its own",
+        deadLetters);
     Pipeline pipeline = Pipeline.create(options);
     sink.accept(pipeline.apply(Create.empty(Line.CODER)));
     pipeline.traverseTopologically(
@@ -65,26 +80,32 @@ record LineJobs(
             return CompositeBehavior.ENTER_TRANSFORM;
           }
         });
-    checkArgument(
-        deadLetters == null || !input.includes(deadLetters),
-        "--deadLetters names the input, %s; give it a file of its own",
-        deadLetters);
+  }
+
+  int segmentsPerJob() {
+    int all = Math.max(1, input.segments().size());
+    return options.getRunner() == DirectRunner.class ? Math.min(all, SEGMENTS_PER_DIRECT_JOB) : all;
   }
 
   Totals run(Sink sink) throws IOException, InterruptedException {
+    return run(List.of(sink));
+  }
+
+  /** Takes each stretch of the input through all the sinks in turn, with a job for each. */
+  Totals run(List<? extends Sink> sinks) throws IOException, InterruptedException {
     if (deadLetters != null) {
       Files.write(deadLetters, new byte[0]);
     }
     progressOut.printf(
         "Loading %s line%s from %s%n", input.lines(), input.lines() == 1 ? "" : "s", input);
-    int perJob =
-        options.getRunner() == DirectRunner.class ? SEGMENTS_PER_DIRECT_JOB : Integer.MAX_VALUE;
     Totals totals = Totals.ZERO;
     try (Progress progress = new Progress(progressOut)) {
-      List<List<Segment>> jobs = Lists.partition(input.segments(), perJob);
+      List<List<Segment>> jobs = Lists.partition(input.segments(), segmentsPerJob());
       for (int job = 0; job < jobs.size(); job++) {
-        totals = totals.plus(runJob(sink, job, jobs.get(job), progress.id()));
-        sink.afterJob();
+        for (Sink sink : sinks) {
+          totals = totals.plus(runJob(sink, job, jobs.get(job), progress.id()));
+          sink.afterJob();
+        }
       }
     }
     return totals;
@@ -94,7 +115,7 @@ record LineJobs(
       throws IOException, InterruptedException {
     Pipeline pipeline = Pipeline.create(options);
     try (BadRecordErrorHandler<?> badLines =
-        pipeline.registerBadRecordErrorHandler(new HandleBadLines(deadLetters))) {
+        pipeline.registerBadRecordErrorHandler(new HandleBadLines(deadLetters, wording))) {
       PCollection<Line> lines =
           pipeline
               .apply("Segments", Create.of(segments).withCoder(SerializableCoder.of(Segment.class)))

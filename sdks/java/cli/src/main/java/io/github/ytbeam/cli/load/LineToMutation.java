@@ -18,6 +18,10 @@ public record LineToMutation(YtWriteMode mode, @Nullable String deleteFlag)
     implements SerializableFunction<Line, YtMutation> {
   @Override
   public YtMutation apply(Line line) {
+    YtMutation merged = line.merged();
+    if (merged != null) {
+      return merged;
+    }
     Map<String, @Nullable Object> fields = JsonLine.parse(line);
     Object flag = deleteFlag == null ? null : fields.remove(deleteFlag);
     checkArgument(

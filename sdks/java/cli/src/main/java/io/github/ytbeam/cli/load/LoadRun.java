@@ -32,7 +32,10 @@ public record LoadRun(String id, boolean named) {
         givenId.isPresent());
   }
 
-  String idOfJob(int job) {
+  String idOfJob(int job, MergeLines.Part part) {
+    if (part == MergeLines.Part.UP_TO_LAST_DELETE) {
+      return id + "#" + job + "-deletes";
+    }
     return job == 0 ? id : id + "#" + job;
   }
 
@@ -62,9 +65,10 @@ public record LoadRun(String id, boolean named) {
 
   private static String describeUnfinished(String earlier, LoadedTable table) {
     return String.format(
-        "The load %1$s of %2$s is unfinished, so a new one could count its lines twice. To finish it, repeat it"
-            + " with --runId=%1$s. To give it up, reconcile its rows and run: yt remove '%2$s/@%3$s/%4$s/%5$s'. To begin"
-            + " another load on purpose, give --runId a new id",
+        "The load %1$s of %2$s is unfinished, so a new one could count its lines twice. To finish"
+            + " it, repeat it with --runId=%1$s. To give it up, reconcile its rows and run: yt"
+            + " remove '%2$s/@%3$s/%4$s/%5$s'. To begin another load on purpose, give --runId a new"
+            + " id",
         earlier, table.path(), ATTRIBUTE, UNFINISHED, RichPath.escape(earlier));
   }
 
@@ -89,6 +93,6 @@ public record LoadRun(String id, boolean named) {
   }
 
   private static String withoutJob(String runId) {
-    return runId.replaceFirst("#\\d+$", "");
+    return runId.replaceFirst("#\\d+(-deletes)?$", "");
   }
 }

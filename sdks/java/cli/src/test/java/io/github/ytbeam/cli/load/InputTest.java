@@ -7,12 +7,17 @@ import static org.hamcrest.Matchers.greaterThan;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 
+import com.google.common.primitives.Bytes;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.zip.GZIPOutputStream;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
@@ -38,6 +43,54 @@ public class InputTest {
 
     assertThat(file.segments().size(), greaterThan(4));
     assertEquals(expected, linesOf(file));
+  }
+
+  @Test
+  public void aFolderOrAGlobGivesItsFilesUnpackedAndInOrder() throws IOException {
+    Path root = folder.getRoot().toPath();
+    Files.writeString(root.resolve("b.jsonl"), "{3}");
+    Files.writeString(root.resolve("_SUCCESS"), "{0}");
+    Files.writeString(root.resolve(".b.jsonl.crc"), "{0}");
+    Files.write(root.resolve("a.jsonl.gz"), Bytes.concat(gzip("{1}\n"), gzip("{2}")));
+
+    for (Path path : List.of(root, root.resolve("*.jsonl*"))) {
+      List<String> found = new ArrayList<>();
+      try (Input input = Input.scan(path)) {
+        for (Segment segment : input.segments()) {
+          segment
+              .read()
+              .forEach(line -> found.add(line.place().order() + new String(line.bytes(), UTF_8)));
+        }
+      }
+      assertEquals(List.of("1{1}", "2{2}", "3{3}"), found);
+    }
+  }
+
+  @Test
+  public void filesThatCannotBeLoadedAreNamed() throws IOException {
+    byte[] packed = gzip("{}\n".repeat(1000));
+    assertRefused("cut.gz", Arrays.copyOf(packed, packed.length - 9), "cut short");
+    assertRefused("packed.jsonl", packed, "It is gzip");
+    assertRefused("table.gz", gzip("id,name\n1,a\n"), "It is CSV");
+    assertRefused("array", "[\n {}]".getBytes(UTF_8), "a JSON array");
+    assertRefused("pretty", "{\r\n \"a\": 1\r\n}".getBytes(UTF_8), "spans lines");
+    assertRefused("columns", "PAR1".getBytes(UTF_8), "Parquet");
+    assertRefused("wide", "{}".getBytes(StandardCharsets.UTF_16), "UTF-16");
+  }
+
+  private void assertRefused(String name, byte[] content, String cause) throws IOException {
+    Path file = Files.write(folder.getRoot().toPath().resolve(name), content);
+    assertThat(
+        assertThrows(IllegalArgumentException.class, () -> Input.scan(file)).getMessage(),
+        containsString(cause));
+  }
+
+  private static byte[] gzip(String text) throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (GZIPOutputStream out = new GZIPOutputStream(packed)) {
+      out.write(text.getBytes(UTF_8));
+    }
+    return packed.toByteArray();
   }
 
   @Test

@@ -1,0 +1,5 @@
+/** Puts the connectors' messages in the words of the command line. */
+@NullMarked
+package io.github.ytbeam.cli.wording;
+
+import org.jspecify.annotations.NullMarked;
