@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions, PortableOptions
-from apache_beam.transforms.external import JavaJarExpansionService, SchemaAwareExternalTransform
+from apache_beam.transforms.external import JavaJarExpansionService
+from apache_beam.transforms.external_transform_provider import ExternalTransformProvider
 
-WRITE = "beam:schematransform:io.github.ytbeam:yt_sorted_table_write:v1"
+# The group gives a transform its name, as in YtSortedTableWrite.
+URN_PATTERN = r"beam:schematransform:io.github.ytbeam:(\w+):v1"
 ROOT = Path(__file__).resolve().parents[2]
 JAR = ROOT / "sdks/java/expansion-service/target/ytbeam-expansion-service.jar"
 PAGES = ["/", "/tea", "/cart", "/help"]
@@ -48,15 +50,13 @@ def main() -> None:
     options = PipelineOptions(beam_flags)
 
     with beam.Pipeline(options=options) as pipeline:
+        yt = ExternalTransformProvider(expansion_service(options), URN_PATTERN)
         deltas = (
             pipeline
             | beam.Create(range(arguments.views))
             | beam.Map(delta).with_output_types(Delta)
         )
-        deltas | SchemaAwareExternalTransform(
-            WRITE,
-            expansion_service(options),
-            rearrange_based_on_discovery=True,
+        deltas | yt.YtSortedTableWrite(
             proxy=arguments.proxy,
             table=arguments.table,
             create_if_needed={

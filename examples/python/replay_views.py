@@ -8,20 +8,14 @@ from pathlib import Path
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.transforms.external import JavaJarExpansionService, SchemaAwareExternalTransform
+from apache_beam.transforms.external import JavaJarExpansionService
+from apache_beam.transforms.external_transform_provider import ExternalTransformProvider
 
+# The group gives a transform its name, as in YtSortedTableWrite.
+URN_PATTERN = r"beam:schematransform:io.github.ytbeam:(\w+):v1"
 ROOT = Path(__file__).resolve().parents[2]
 JAR = ROOT / "sdks/java/expansion-service/target/ytbeam-expansion-service.jar"
 PAGES = ["/", "/tea", "/cart", "/help"]
-
-
-def yt(name: str, **options: object) -> SchemaAwareExternalTransform:
-    return SchemaAwareExternalTransform(
-        f"beam:schematransform:io.github.ytbeam:{name}:v1",
-        JavaJarExpansionService(str(JAR)),
-        rearrange_based_on_discovery=True,
-        **options,
-    )
 
 
 def main() -> None:
@@ -34,13 +28,14 @@ def main() -> None:
     views = [beam.Row(page=PAGES[n % 4], at_ms=1_741_942_800_000 + n) for n in range(103)]
 
     with beam.Pipeline(options=PipelineOptions(beam_flags)) as pipeline:
+        yt = ExternalTransformProvider(JavaJarExpansionService(str(JAR)), URN_PATTERN)
         rows = pipeline | beam.Create(views)
-        rows | yt("yt_static_table_write", table=arguments.table, write_mode="REPLACE")
+        rows | yt.YtStaticTableWrite(table=arguments.table, write_mode="REPLACE")
 
     with beam.Pipeline(options=PipelineOptions(beam_flags)) as pipeline:
-        rows = pipeline | "Read" >> yt("yt_static_table_read", tables=[arguments.table])
-        rows | "Write" >> yt(
-            "yt_queue_write",
+        yt = ExternalTransformProvider(JavaJarExpansionService(str(JAR)), URN_PATTERN)
+        rows = pipeline | yt.YtStaticTableRead(tables=[arguments.table])
+        rows | yt.YtQueueWrite(
             queue=arguments.queue,
             routing_key=["page"],
             delivery_guarantee="EXACTLY_ONCE",

@@ -33,7 +33,6 @@ pipeline:
         error_handling:
           output: bad_rows
 
-    # A step in Python keeps Beam from downloading a jar of its own for the next one.
     - name: Describe
       type: MapToFields
       input: Write.bad_rows

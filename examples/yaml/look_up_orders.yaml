@@ -8,7 +8,7 @@ pipeline:
         table: {{ table | default("//home/shop/orders") | tojson }}
         columns: [id, total]
         predicate: status = {status}
-        placeholders: '{"status": "paid"}'
+        placeholders: {status: paid}
 
     - type: LookupInYtSortedTable
       config:

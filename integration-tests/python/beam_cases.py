@@ -12,10 +12,13 @@ from apache_beam.transforms.external import SchemaAwareExternalTransform
 from apache_beam.transforms.periodicsequence import PeriodicImpulse
 from apache_beam.transforms.window import FixedWindows
 from apache_beam.utils.timestamp import Timestamp
+from apache_beam.yaml.yaml_provider import load_providers
 from apache_beam.yaml.yaml_transform import YamlTransform
 
 CASE, SERVICE, *FLAGS = sys.argv[1:]
 ROWS = 103
+TOO_FINE = "2025-03-14T09:00:00.000000001Z"
+LISTING = "sdks/java/expansion-service/src/main/yaml/remote-providers.yaml"
 
 
 class Change(NamedTuple):
@@ -167,8 +170,44 @@ def mistakes() -> None:
     refuse(beam.Pipeline() | beam.Create([1]) | beam.Map(lambda n: beam.Row(id=1, raw=object())))
 
 
+def yaml_step(kind: str, config: str) -> YamlTransform:
+    providers = {kind: [load_providers(LISTING)[-1]]}
+    return YamlTransform(f"{{type: {kind}, config: {{table: //tmp/t, {config}}}}}", providers)
+
+
+def spellings() -> None:
+    """Prints why each misspelling is refused, and then runs natural spellings into a bad row."""
+    read, sink = "ReadFromYtSortedTable", "WriteToYtSortedTable"
+    for kind, config in (
+        (read, "max_retry_duration: 30"),
+        (read, "timestamp: 2024-05-17T09:30:00Z"),
+        (read, "from_key: [0.12345678901234567891]"),
+        (read, "colums: [id]"),
+        (sink, "create_if_needed: true"),
+        (sink, "skip_nulls: maybe"),
+        (sink, "max_rows_per_batch: 1.5"),
+        ("LookupInYtSortedTable", "cache: {max_keys: 5}"),
+    ):
+        try:
+            (beam.Pipeline() if kind == read else items()) | yaml_step(kind, config)
+        except ValueError as error:
+            print("refused:", str(error).splitlines()[0])
+
+    scan = "columns: id, from_key: [2], predicate: 'id < {i}', placeholders: {i: 4}"
+    with beam.Pipeline(options=PipelineOptions(FLAGS)) as pipeline:
+        outputs = (
+            pipeline
+            | "Scan" >> yaml_step(read, scan)
+            | beam.Map(lambda row: beam.Row(id=int(row.id), at=str(TOO_FINE)))
+            | "Write" >> yaml_step(sink, "truncate_times: 'false', error_handling: bad")
+        )
+        outputs["bad"] | beam.Map(lambda bad: print("bad:", bad.failed_row.id, bad.error_message))
+
+
 if CASE == "mistakes":
     mistakes()
+elif CASE == "spellings":
+    spellings()
 else:
     cases = {case.__name__: case for case in (changes, copy, create, stream, open_stream, consume)}
     with beam.Pipeline(options=PipelineOptions(FLAGS)) as job:

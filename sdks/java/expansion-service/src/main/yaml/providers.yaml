@@ -1,8 +1,13 @@
-# Beam looks for a relative jar in two folders at once, so the build fills in an absolute path.
-- type: javaJar
+- include: provider-type.yaml
+
+- type: ytbeam
   config:
-    jar: >-
-      ${service.jar}
+    service:
+      type: javaJar
+      config:
+        # Beam looks for a relative jar in two folders at once, so the build fills in an absolute path.
+        jar: >-
+          ${service.jar}
   transforms:
     WriteToYtSortedTable: beam:schematransform:io.github.ytbeam:yt_sorted_table_write:v1
     ReadFromYtSortedTable: beam:schematransform:io.github.ytbeam:yt_sorted_table_read:v1

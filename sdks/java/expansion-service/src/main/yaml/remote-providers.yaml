@@ -1,7 +1,12 @@
 # For an expansion service that you have started yourself, on port 8097.
-- type: remote
+- include: provider-type.yaml
+
+- type: ytbeam
   config:
-    address: localhost:8097
+    service:
+      type: remote
+      config:
+        address: localhost:8097
   transforms:
     WriteToYtSortedTable: beam:schematransform:io.github.ytbeam:yt_sorted_table_write:v1
     ReadFromYtSortedTable: beam:schematransform:io.github.ytbeam:yt_sorted_table_read:v1

@@ -12,6 +12,7 @@ import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.everyItem;
 import static org.hamcrest.Matchers.lessThanOrEqualTo;
+import static org.hamcrest.Matchers.not;
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
@@ -150,8 +151,10 @@ public class PortableIT {
     assertThat(
         linesIn(output),
         containsInAnyOrder(
-            "{\"id\": 9007199254740993, \"total\": \"19.99\", \"with_tax\": \"23.988\", \"city\": \"Oslo\"}",
-            "{\"id\": null, \"total\": \"19.99\", \"with_tax\": \"23.988\", \"city\": \"unknown\"}"));
+            "{\"id\": 9007199254740993, \"total\": \"19.99\", \"with_tax\": \"23.988\", \"city\":"
+                + " \"Oslo\"}",
+            "{\"id\": null, \"total\": \"19.99\", \"with_tax\": \"23.988\", \"city\":"
+                + " \"unknown\"}"));
   }
 
   @Test
@@ -278,8 +281,50 @@ public class PortableIT {
             containsString("The token was missing or refused"),
             containsString("check the path, create and mount it, or use create_if_needed"),
             containsString(
-                "\"nope\" has no column; add the column, use ignore_unknown_fields, or leave the field out with column_filter"),
+                "\"nope\" has no column; add the column, use ignore_unknown_fields, or leave the"
+                    + " field out with column_filter"),
             containsString("Failed to decode Schema")));
+  }
+
+  @Test
+  public void yamlTakesNaturalSpellingsAndNoMessageNamesJava() throws Exception {
+    emulator.createTable(TABLE, SCHEMA);
+    emulator.insertRows(TABLE, "{id=1};{id=2};{id=3};{id=4}");
+
+    String output = runCase(LOCAL, "spellings");
+
+    assertThat(
+        output.lines().filter(line -> line.startsWith("refused:")).toList(),
+        contains(
+            containsString(
+                "max_retry_duration is invalid: \"30\" is not a whole number with a unit"),
+            containsString(
+                "timestamp has 2024-05-17 09:30:00+00:00 where it needs text, in quotes"),
+            containsString("from_key has 0.12345678901234568 where it needs JSON text"),
+            containsString("no option colums; did you mean columns?"),
+            containsString(
+                "create_if_needed has true where it needs a mapping with keys among attributes"),
+            containsString("skip_nulls has \"maybe\" where it needs true or false"),
+            containsString("max_rows_per_batch has 1.5 where it needs a whole number"),
+            containsString("Give the option cache.time_to_live")));
+    assertThat(
+        output.lines().filter(line -> line.startsWith("bad:")).sorted().toList(),
+        contains(containsString("bad: 2 "), containsString("bad: 3 ")));
+    assertThat(output, containsString("truncate_times would cut it"));
+    assertThat(output, not(containsString("withTruncateTimes")));
+  }
+
+  @Test
+  public void thePythonExampleChangesTheRowsThatItReads() throws Exception {
+    emulator.createTable(TABLE, Files.readString(Path.of("../examples/data/orders.schema.yson")));
+    emulator.insertRows(TABLE, "{id=1;status=paid;city=Oslo};{id=2;status=new;city=Rome}");
+
+    RUNNERS.python(LOCAL, "examples/python/ship_orders.py", "--table=" + TABLE);
+
+    assertEquals(
+        Map.of("Oslo", "shipped", "Rome", "new"),
+        emulator.readTable(TABLE).stream()
+            .collect(toMap(row -> row.get("city"), row -> row.get("status"))));
   }
 
   /** Python takes none of these names or types as they are. */

@@ -25,8 +25,9 @@ public record Clusters(YtConnection connection) implements Serializable {
         requireNonNullElse(connection.transport(), options.as(YtOptions.class).getYtTransport());
     if (transport == YtTransport.HTTP && !connection.rpc().equals(RpcConfig.DEFAULT)) {
       LOG.warn(
-          "The RPC options of {} have no effect without withTransport(YtTransport.RPC)",
-          connection);
+          "The RPC options of {} have no effect without {}",
+          connection,
+          FrontEnd.phrase("withTransport(YtTransport.RPC)", "transport: RPC"));
     }
     return new Clusters(connection.withTransport(transport));
   }

@@ -44,10 +44,12 @@ public enum OptionName {
   TRUSTED_COLUMN_TYPES,
   VERSION_COLUMN,
   WRITE_MODE,
+  ALLOW_GAPS("allowingGaps()", "allow_gaps"),
   COLUMN_TYPES("withColumnType()", "column_types"),
   DELETE_IF("withDeleteIf()", "change_type_field"),
   EXACTLY_ONCE(
       "withDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)", "delivery_guarantee: EXACTLY_ONCE"),
+  FINITE("asFinite()", "finite"),
   KEY_COLUMNS("YtTableSpec.keyedBy()", "key_columns"),
   NO_SYNC_REPLICA("withRequireSyncReplica(false)", "require_sync_replica: false"),
   NO_VALIDATION("withoutValidation()", "validation: false"),
@@ -72,7 +74,7 @@ public enum OptionName {
     return frontEnd == FrontEnd.JAVA ? java : portable;
   }
 
-  /** For a message that can also come from a worker, where it has both spellings. */
+  /** For a message that can also come from a worker, which gives both spellings if in doubt. */
   public String inAnyFrontEnd() {
     return FrontEnd.isKnown() ? toString() : java + " (" + portable + " outside Java)";
   }

@@ -124,8 +124,10 @@ public final class Preflight {
             "The stream takes rows from the bounded source "
                 + source
                 + ", which Flink can read again after a restore. Write those rows in a batch job of"
-                + " their own, or store them in a table and flatten YtSortedTableIO.read() or"
-                + " YtStaticTableIO.read() into the stream");
+                + " their own, or store them in a table and flatten "
+                + FrontEnd.phrase(
+                    "YtSortedTableIO.read() or YtStaticTableIO.read()", "a read of it")
+                + " into the stream");
       }
     }
     return obstacles;
@@ -141,9 +143,9 @@ public final class Preflight {
         .map(
             step ->
                 String.format(
-                    "The step %s sets a ValueKind, which %s drops on the way here, so a delete would be"
-                        + " written as a row. Have that step put the kind in a field, act on the field with %s or"
-                        + " a filter, and pass --ytAllowLostValueKinds",
+                    "The step %s sets a ValueKind, which %s drops on the way here, so a delete"
+                        + " would be written as a row. Have that step put the kind in a field, act"
+                        + " on the field with %s or a filter, and pass --ytAllowLostValueKinds",
                     step,
                     runner.passesValueKinds() ? "a shuffle or a stateful step" : "this runner",
                     OptionName.DELETE_IF));
@@ -153,8 +155,8 @@ public final class Preflight {
   public Optional<String> repetitionOfBoundedSteps() {
     return runner.mayRepeatBoundedSteps(graph != null && graph.isStream())
         ? Optional.of(
-            "The input is bounded but the job is a stream, whose restore can run such a write again."
-                + " Write those rows in a batch job of their own")
+            "The input is bounded but the job is a stream, whose restore can run such a write"
+                + " again. Write those rows in a batch job of their own")
         : Optional.empty();
   }
 
@@ -185,8 +187,8 @@ public final class Preflight {
     if (sharing.size() > 1) {
       findings.add(
           String.format(
-              "The writes %s have the same table and run id: give each its own in %s, or flatten their"
-                  + " inputs into one write",
+              "The writes %s have the same table and run id: give each its own in %s, or flatten"
+                  + " their inputs into one write",
               sharing, OptionName.RUN_ID));
     }
   }
@@ -199,8 +201,8 @@ public final class Preflight {
         step.findings()
             .add(
                 String.format(
-                    "This launch repeats an earlier one, and \"%s\" would count its rows again as a new run. Give"
-                        + " it %s, which was its id then",
+                    "This launch repeats an earlier one, and \"%s\" would count its rows again as a"
+                        + " new run. Give it %s, which was its id then",
                     step.name(),
                     String.format(
                         FrontEnd.phrase("withRunId(\"%s\")", "the run_id %s"),

@@ -27,11 +27,12 @@ final class ConnectionOptions {
       ImmutableList.of(
           text(
               TOKEN_FILE,
-              "A file on every worker that holds the token. By default the token is in YT_TOKEN, YT_TOKEN_PATH or ~/.yt/token.",
+              "A file on every worker that holds the token, by default YT_TOKEN, YT_TOKEN_PATH or"
+                  + " ~/.yt/token.",
               YtConnection::withTokenFile),
           text(
               TOKEN_VARIABLE,
-              "A variable on every worker that holds the token.",
+              "An environment variable on every worker that holds the token.",
               YtConnection::withTokenEnvironmentVariable),
           Option.entries(
               "clusters",
@@ -46,19 +47,18 @@ final class ConnectionOptions {
           text("http_network", "The network of the HTTP proxies.", YtConnection::withHttpNetwork),
           optIn(
               "http_compression",
-              "Whether to compress rows over HTTP with gzip.",
+              "Compresses rows over HTTP with gzip.",
               YtConnection::withHttpCompression),
           optIn(
               "bearer_token",
-              "Whether the token is labelled Bearer, and not OAuth.",
+              "Labels the token Bearer, and not OAuth.",
               YtConnection::withBearerToken),
           texts("rpc_proxies", "The RPC proxies, each as host:port.", YtConnection::withRpcProxies),
           text("rpc_network", "The network of the RPC proxies.", YtConnection::withRpcNetwork),
-          optIn(
-              "rpc_compression", "Whether to compress with LZ4.", YtConnection::withRpcCompression),
+          optIn("rpc_compression", "Compresses RPC with LZ4.", YtConnection::withRpcCompression),
           optIn(
               "unencrypted_rpc",
-              "Whether RPC may be in clear text although the address is HTTPS.",
+              "Allows RPC in clear text although the address is HTTPS.",
               YtConnection::withUnencryptedRpc),
           text("proxy_role", "The role of the proxies for rows.", YtConnection::withProxyRole),
           flag(
@@ -67,7 +67,8 @@ final class ConnectionOptions {
               YtConnection::withProxyDiscovery),
           optIn(
               "single_request_writes",
-              "Whether a batch goes in one request, for a balancer that allows no transactions. A late request can then replace newer rows.",
+              "Sends a batch in one request, for a balancer that allows no transactions. A late"
+                  + " request can then replace newer rows.",
               YtConnection::withSingleRequestWrites),
           text(
               "trusted_certificates",

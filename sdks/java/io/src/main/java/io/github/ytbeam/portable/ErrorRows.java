@@ -30,8 +30,11 @@ final class ErrorRows<E> extends PTransform<PCollection<BadRecord>, PCollection<
   static final Schema.Field OPTION =
       Option.field(
           "error_handling",
-          Schema.FieldType.row(Schema.builder().addStringField("output").build()),
-          "Names the output for bad rows. Without it, a bad row fails the job.");
+          Schema.FieldType.row(
+              Schema.of(
+                  Schema.Field.of("output", Schema.FieldType.STRING)
+                      .withDescription("The name of the output."))),
+          "Adds an output for bad rows. Without it, a bad row fails the job.");
 
   private final ToRowFn<E> toRow;
 

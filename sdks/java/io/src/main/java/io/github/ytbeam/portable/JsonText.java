@@ -6,8 +6,13 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.github.ytbeam.protocol.schema.SimpleType;
+import io.github.ytbeam.protocol.yson.YsonText;
+import io.github.ytbeam.rows.BadValueException;
+import io.github.ytbeam.rows.ColumnValues;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Parses options that come as JSON for lack of a single Beam type. Numbers keep all digits. */
 final class JsonText {
@@ -17,6 +22,9 @@ final class JsonText {
               DeserializationFeature.FAIL_ON_TRAILING_TOKENS,
               DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
+  // YSON has an equals sign in place of the colon.
+  private static final Pattern OBJECT_START = Pattern.compile("\\s*\\{\\s*\"[^\"]*\"\\s*:");
+
   private JsonText() {}
 
   static Map<String, Object> object(String json) {
@@ -25,6 +33,18 @@ final class JsonText {
 
   static List<Object> array(String json) {
     return parse(new TypeReference<>() {}, json, "array");
+  }
+
+  /** Returns a JSON object as text YSON. Other text is taken to be YSON already. */
+  static String toYsonMap(String text) {
+    if (!OBJECT_START.matcher(text).lookingAt()) {
+      return text;
+    }
+    try {
+      return YsonText.write(ColumnValues.convert(SimpleType.YSON, object(text)));
+    } catch (BadValueException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
+    }
   }
 
   private static <T> T parse(TypeReference<T> type, String json, String kind) {

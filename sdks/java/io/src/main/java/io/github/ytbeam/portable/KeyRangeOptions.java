@@ -12,7 +12,9 @@ final class KeyRangeOptions {
           "from_key", FieldType.STRING, "The first key, or a prefix, as the text of a JSON array.");
   static final Schema.Field TO_KEY =
       Option.field(
-          "to_key", FieldType.STRING, "The key or prefix before which to stop, in the same form.");
+          "to_key",
+          FieldType.STRING,
+          "The key or prefix before which to stop, as the text of a JSON array.");
 
   private KeyRangeOptions() {}
 

@@ -30,7 +30,12 @@ import org.apache.beam.sdk.values.Row;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** An option of a schema transform: its configuration field, and the Java call that applies it. */
+/**
+ * An option of a schema transform: its configuration field, and the Java call that applies it.
+ *
+ * <p>The description also makes the option's line in docs/options.md. It gives a default in a
+ * clause that begins with "by default" and ends its sentence.
+ */
 record Option<T>(Schema.Field field, BiFunction<T, Object, T> setter) {
   private static final Pattern DURATION = Pattern.compile("(\\d{1,15}) ?(ms|s|m|h|d)");
   private static final ImmutableMap<String, Long> UNIT_MILLIS =

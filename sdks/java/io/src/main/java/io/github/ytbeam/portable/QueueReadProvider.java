@@ -33,7 +33,8 @@ public final class QueueReadProvider extends Provider<YtQueueRead> {
       Option.field(
           "start_time",
           FieldType.STRING,
-          "The time at which a new job starts, by start_time_pattern or as seconds since the epoch.");
+          "The time at which a new job starts, by start_time_pattern or as seconds since the"
+              + " epoch.");
   private static final Schema.Field PATTERN =
       Option.field(
           "start_time_pattern",
@@ -45,7 +46,8 @@ public final class QueueReadProvider extends Provider<YtQueueRead> {
               text(QUEUE, "The queue, as //path or cluster://path.", YtQueueRead::from),
               text(
                   "consumer",
-                  "A registered consumer, which is advanced and by default gives the start.",
+                  "A registered consumer, which is advanced. It gives the start unless another"
+                      + " option does.",
                   YtQueueRead::withConsumer),
               choice(
                   START,
@@ -55,15 +57,14 @@ public final class QueueReadProvider extends Provider<YtQueueRead> {
                       end == End.EARLIEST ? read.startingAtEarliest() : read.startingAtLatest()),
               text(
                   "partitions",
-                  "The tablets to read, such as 0-3,7. By default all.",
+                  "The tablets to read, such as 0-3,7, where a range includes both ends. By default"
+                      + " all.",
                   QueueReadProvider::withPartitions),
               optIn(
-                  "finite",
-                  "Whether to end at the rows that are there at the start.",
-                  YtQueueRead::asFinite),
+                  "finite", "Ends after the rows that exist at the start.", YtQueueRead::asFinite),
               optIn(
                   "allow_gaps",
-                  "Whether to go on without rows that were trimmed before they were read.",
+                  "Goes on without rows that were trimmed before they were read.",
                   YtQueueRead::allowingGaps),
               duration(
                   "tablet_refresh_period",
@@ -102,7 +103,8 @@ public final class QueueReadProvider extends Provider<YtQueueRead> {
     checkArgument(
         configuration.getValue("consumer") == null
             || !Boolean.TRUE.equals(configuration.getBoolean("finite")),
-        "Give either consumer or finite: only Java can tell a consumer when a batch job's work is done");
+        "Give either consumer or finite: only Java can tell a consumer when a batch job's work is"
+            + " done");
     String time = configuration.getString(START_TIME.getName());
     String pattern = configuration.getString(PATTERN.getName());
     if (time == null) {

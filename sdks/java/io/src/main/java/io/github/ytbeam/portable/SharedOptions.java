@@ -80,16 +80,16 @@ final class SharedOptions {
         List.of(
             choice(
                 "delivery_guarantee",
-                "The promise under failures, by default {default}.",
+                "What holds through failures, by default {default}.",
                 DeliveryGuarantee.class,
                 T::withDeliveryGuarantee),
             text(
                 "ledger_table",
-                "Where EXACTLY_ONCE keeps its markers, by default the table's path plus .ledger.",
+                "Where EXACTLY_ONCE records its commits, by default the table's path plus .ledger.",
                 T::withLedgerTable),
             duration(
                 "ledger_retention",
-                "How long the ledger keeps them, by default {default}.",
+                "How long the ledger keeps a record, by default {default}.",
                 T::withLedgerRetention),
             text(
                 "run_id",
@@ -99,15 +99,18 @@ final class SharedOptions {
                 "require_sync_replica",
                 "Whether a replicated table needs a synchronous replica, by default {default}.",
                 T::withRequireSyncReplica),
-            count("max_rows_per_batch", "1 to 2000, by default {default}.", T::withMaxRowsPerBatch),
+            count(
+                "max_rows_per_batch",
+                "The most rows in a batch, from 1 to 2000, by default {default}.",
+                T::withMaxRowsPerBatch),
             number(
                 "max_bytes_per_batch",
-                "Up to 10 MiB, by default {default}.",
+                "The most bytes in a batch, up to 10 MiB, by default {default}.",
                 T::withMaxBytesPerBatch),
             count(
                 "max_batches_per_transaction",
-                "How many waiting batches may be joined: 1 to 20. The default is {default}, or 1"
-                    + " with a batch limit, a rate limit or the guarantee NONE.",
+                "How many waiting batches may be joined, from 1 to 20, by default {default}. A"
+                    + " batch limit, a rate limit or the guarantee NONE makes the default 1.",
                 T::withMaxBatchesPerTransaction),
             duration(
                 "max_buffering_duration",
@@ -147,7 +150,8 @@ final class SharedOptions {
             T::withBackoffDuration),
         duration(
             "max_retry_duration",
-            "How long a request may fail before its bundle does.",
+            "How long a request may fail before its bundle does. Without it a stream retries for"
+                + " ever, and a batch job gives up after 10 minutes on a read or a lasting error.",
             T::withMaxRetryDuration));
   }
 }

@@ -43,7 +43,8 @@ public final class SortedLookupProvider extends Provider<YtSortedLookup<Row>> {
               text("table", "The table, as //path or cluster://path.", YtSortedLookup::from),
               texts(
                   "key_fields",
-                  "The field for each key column that is not computed. By default they have the columns' names.",
+                  "The field for each key column that is not computed. By default the columns'"
+                      + " names.",
                   YtSortedLookup::withKeyFields),
               count(
                   "max_keys_per_batch",
@@ -55,8 +56,13 @@ public final class SortedLookupProvider extends Provider<YtSortedLookup<Row>> {
                   YtSortedLookup::withMaxRequestsInFlight),
               group(
                   "cache",
-                  "How many answers a worker remembers, and for what duration. By default none.",
-                  Schema.builder().addInt64Field("max_keys").addStringField("time_to_live").build(),
+                  "The answers that a worker remembers, by default none.",
+                  Schema.of(
+                      Schema.Field.of("max_keys", FieldType.INT64)
+                          .withDescription("How many keys are remembered."),
+                      Schema.Field.of("time_to_live", FieldType.STRING)
+                          .withDescription(
+                              "How long each is remembered. A duration, such as 30s.")),
                   (lookup, cache) ->
                       lookup.withCache(
                           requireNonNull(cache.getInt64("max_keys")),
@@ -67,7 +73,8 @@ public final class SortedLookupProvider extends Provider<YtSortedLookup<Row>> {
         Names.withInput(
             "yt_sorted_table_lookup",
             "SortedLookupProvider.SortedLookup",
-            "Adds a field to each row: the row that a YTsaurus sorted dynamic table has for its key, or null.",
+            "Adds a field to each row: the row that a YTsaurus sorted dynamic table has for its"
+                + " key, or null.",
             "output"),
         YtSortedTableIO.lookup(),
         SharedOptions.ofFields(OPTIONS),

@@ -78,12 +78,12 @@ public final class SortedWriteProvider extends Provider<Write<Row>> {
                   Write::withSchemaEvolution),
               Option.optIn(
                   "missing_tables_rejected",
-                  "With table_field, makes a row whose table is missing a bad row. By default the"
+                  "With table_field, makes a row whose table is missing a bad row. Otherwise the"
                       + " write waits.",
                   Write::withMissingTablesRejected),
               texts(
                   "aggregate_columns",
-                  "Columns whose values are folded into the stored ones. Needs EXACTLY_ONCE.",
+                  "Columns whose values are folded into the stored ones. They need EXACTLY_ONCE.",
                   Write::withAggregateColumns),
               text(
                   "version_column",
@@ -96,8 +96,8 @@ public final class SortedWriteProvider extends Provider<Write<Row>> {
                   Write::withVersionColumns),
               choice(
                   "ties",
-                  "The rule for two different changes of one key and version. By default the second"
-                      + " is a bad row.",
+                  "The rule for two different changes of one key and version. Without one, the"
+                      + " second is a bad row.",
                   YtTies.class,
                   Write::withTies),
               text(
@@ -107,7 +107,7 @@ public final class SortedWriteProvider extends Provider<Write<Row>> {
                   Write::withTombstoneTable),
               duration(
                   "tombstone_retention",
-                  "How long they are remembered, by default for ever.",
+                  "How long a delete is remembered, by default for ever.",
                   Write::withTombstoneRetention)));
 
   public SortedWriteProvider() {

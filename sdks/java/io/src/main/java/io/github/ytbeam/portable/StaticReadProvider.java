@@ -49,7 +49,7 @@ public final class StaticReadProvider extends Provider<YtStaticRead> {
                   YtStaticRead::withNameFilter),
               Option.optIn(
                   "changed_tables_skipped",
-                  "Whether the job goes on when a table of the directory changes after it was found.",
+                  "Goes on when a table of the directory changes after it was found.",
                   YtStaticRead::withChangedTablesSkipped)));
 
   public StaticReadProvider() {
@@ -57,7 +57,8 @@ public final class StaticReadProvider extends Provider<YtStaticRead> {
         Names.ofSource(
             "yt_static_table_read",
             "StaticReadProvider.StaticRead",
-            "Reads a list of YTsaurus static tables under a snapshot, or those that appear in a directory."),
+            "Reads a list of YTsaurus static tables under a snapshot, or those that appear in a"
+                + " directory."),
         YtStaticTableIO.read(),
         OPTIONS,
         FROM_ROW,

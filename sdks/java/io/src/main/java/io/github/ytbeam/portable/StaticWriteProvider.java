@@ -27,7 +27,7 @@ public final class StaticWriteProvider extends Provider<YtStaticWrite<Row>> {
               Option.text(TABLE, "The table, as //path or cluster://path.", YtStaticWrite::to),
               Option.choice(
                   "write_mode",
-                  "What becomes of the table's rows. There is no default.",
+                  "What becomes of the table's old rows. There is no default.",
                   YtStaticTableIO.WriteMode.class,
                   YtStaticWrite::withWriteMode),
               Option.text(
@@ -36,8 +36,9 @@ public final class StaticWriteProvider extends Provider<YtStaticWrite<Row>> {
                   YtStaticWrite::withRunId),
               Option.text(
                   "table_attributes",
-                  "The attributes of the table if it must be created, as the text of a YSON map.",
-                  YtStaticWrite::withTableAttributes),
+                  "The attributes of the table if it must be created, as the text of a JSON object."
+                      + " The text of a YSON map also works.",
+                  (write, text) -> write.withTableAttributes(JsonText.toYsonMap(text))),
               Option.text(
                   "staging_directory",
                   "Where the temporary tables go, by default beside the table.",
@@ -52,8 +53,8 @@ public final class StaticWriteProvider extends Provider<YtStaticWrite<Row>> {
         Names.withInput(
             "yt_static_table_write",
             "StaticWriteProvider.StaticWrite",
-            "Replaces or appends to the rows of a YTsaurus static table, all at once and exactly once."
-                + " Outputs one row, with the table and the count of rows written.",
+            "Replaces or appends to the rows of a YTsaurus static table, all at once and exactly"
+                + " once. Outputs one row, with the table and the count of rows written.",
             "tables"),
         YtStaticTableIO.write(),
         OPTIONS,

@@ -53,7 +53,7 @@ record Composites(FieldRules rules, int depth) {
   static Map<String, @Nullable Object> namedParts(Object value) throws BadValueException {
     if (value instanceof Row row) {
       if (row.getFieldCount() == 0) {
-        throw new BadValueException(TypeFit.LOST_CONTENT);
+        throw new BadValueException(TypeFit.lostContent());
       }
       return new LinkedHashMap<>(BeamValues.fieldsOf(row));
     }

@@ -120,7 +120,7 @@ public record DerivedTypes(FieldRules rules) {
 
   private StructType struct(Schema row) throws BadValueException {
     if (row.getFieldCount() == 0) {
-      throw new BadValueException(TypeFit.LOST_CONTENT);
+      throw new BadValueException(TypeFit.lostContent());
     }
     List<Member> members = new ArrayList<>();
     for (Schema.Field field : row.getFields()) {

@@ -4,6 +4,7 @@ import static io.github.ytbeam.rows.Nullability.isNullable;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
+import io.github.ytbeam.frontend.FrontEnd;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.protocol.schema.ColumnType;
 import io.github.ytbeam.protocol.schema.ColumnType.DictType;
@@ -33,9 +34,13 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public record TypeFit(FieldRules rules) {
-  static final String LOST_CONTENT =
-      "it is a row without fields, which is what Beam infers for a class that it does not"
-          + " know, such as java.time.Instant, UUID or BigInteger; withMutationFn() takes those";
+  static String lostContent() {
+    return "it is a row without fields"
+        + FrontEnd.phrase(
+            ", which is what Beam infers for a class that it does not know, such as"
+                + " java.time.Instant, UUID or BigInteger; withMutationFn() takes those",
+            "; give it fields, or leave it out");
+  }
 
   /** Names the part of a type that cannot be written at all. */
   public static Optional<String> unsupportedPart(ColumnType type) {
@@ -72,7 +77,7 @@ public record TypeFit(FieldRules rules) {
     ValueCategory kind = ValueCategory.ofField(field);
     if (kind == ValueCategory.ROW
         && hasLostItsContent(requireNonNull(field.getRowSchema()), type)) {
-      return Optional.of(LOST_CONTENT);
+      return Optional.of(lostContent());
     }
     if (!kind.canBecome(type)) {
       return rules.unit() != null && kind.needsUnitFor(type)

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableList;
 import io.github.ytbeam.YtReadTransform;
+import io.github.ytbeam.frontend.FrontEnd;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.launch.Preflight;
 import io.github.ytbeam.protocol.path.RichPath;
@@ -54,7 +55,8 @@ public final class YtStaticRead extends YtReadTransform<PBegin, PCollection<Row>
    * {@code name://path}. The output is bounded.
    */
   public YtStaticRead from(String... tables) {
-    checkArgument(tables.length > 0, "from() must name at least one table");
+    checkArgument(
+        tables.length > 0, FrontEnd.phrase("from()", "tables") + " must name at least one table");
     return with(
         copy ->
             copy.tables = Arrays.stream(tables).map(RichPath::parse).collect(toImmutableList()));

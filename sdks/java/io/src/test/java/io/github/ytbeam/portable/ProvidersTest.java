@@ -10,8 +10,10 @@ import static org.junit.Assert.assertThrows;
 
 import com.google.common.collect.ImmutableList;
 import io.github.ytbeam.YtConnection;
+import io.github.ytbeam.changes.YtDebeziumWrite;
 import io.github.ytbeam.frontend.FrontEnd;
 import io.github.ytbeam.frontend.OptionName;
+import io.github.ytbeam.protocol.yson.YsonParser;
 import io.github.ytbeam.queue.YtQueueRead;
 import io.github.ytbeam.queue.YtQueueWrite;
 import io.github.ytbeam.sorted.YtSortedLookup;
@@ -42,7 +44,8 @@ public class ProvidersTest {
           new QueueWriteProvider(),
           new QueueReadProvider(),
           new StaticWriteProvider(),
-          new StaticReadProvider());
+          new StaticReadProvider(),
+          new DebeziumWriteProvider());
 
   @Test
   public void stepsKeepTheNamesThatSavepointsKnow() {
@@ -54,7 +57,8 @@ public class ProvidersTest {
             "QueueWriteProvider.Append",
             "QueueReadProvider.Pull",
             "StaticWriteProvider.StaticWrite",
-            "StaticReadProvider.StaticRead"),
+            "StaticReadProvider.StaticRead",
+            "DebeziumWrite"),
         PROVIDERS.stream()
             .map(provider -> provider.from(Row.nullRow(provider.configurationSchema())).getName())
             .toList());
@@ -65,7 +69,8 @@ public class ProvidersTest {
     Schema sink = new SortedWriteProvider().configurationSchema();
 
     assertEquals(
-        "1 to 2000, by default 1000.", sink.getField("max_rows_per_batch").getDescription());
+        "The most rows in a batch, from 1 to 2000, by default 1000.",
+        sink.getField("max_rows_per_batch").getDescription());
     assertThat(
         sink.getField("ledger_retention").getDescription(), containsString("by default 7d."));
     assertThat(
@@ -88,6 +93,7 @@ public class ProvidersTest {
                 YtQueueRead.class,
                 YtStaticWrite.class,
                 YtStaticRead.class,
+                YtDebeziumWrite.class,
                 YtTableSpec.class,
                 YtConnection.class)
             .flatMap(type -> Stream.of(type.getMethods()))
@@ -139,6 +145,13 @@ public class ProvidersTest {
     assertThat(
         SortedReadProvider.forDeclaredFields().configurationSchema().getFieldNames(),
         hasItem("time_units"));
+  }
+
+  @Test
+  public void attributesMayBeJsonOrYson() {
+    for (String text : List.of("{\"a\": [1, \"x\"]}", "{\"a\"=[1;x]}")) {
+      assertEquals(YsonParser.parse("{a=[1;x]}"), YsonParser.parse(JsonText.toYsonMap(text)));
+    }
   }
 
   private static Stream<Schema.Field> allFields() {

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static io.github.ytbeam.rows.Nullability.isNullable;
 import static java.util.Objects.requireNonNull;
 
+import io.github.ytbeam.frontend.FrontEnd;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -26,6 +27,11 @@ final class InsertFn extends DoFn<Row, Row> {
 
   InsertFn(Schema columns) {
     this.columns = columns;
+  }
+
+  @Setup
+  public void setUp() {
+    FrontEnd.makeWorkersPortable();
   }
 
   @ProcessElement
@@ -62,8 +68,9 @@ final class InsertFn extends DoFn<Row, Row> {
     }
     checkArgument(
         hasRequiredMember(members.getSchema()),
-        "Beam SQL does not say whether the ROW \"%s\" is null, or has only null members. Declare a member NOT NULL to"
-            + " store null, or the ROW NOT NULL to store a row of nulls. Declared VARCHAR, it is copied as it is",
+        "Beam SQL does not say whether the ROW \"%s\" is null, or has only null members. Declare a"
+            + " member NOT NULL to store null, or the ROW NOT NULL to store a row of nulls."
+            + " Declared VARCHAR, it is copied as it is",
         field.getName());
     return null;
   }

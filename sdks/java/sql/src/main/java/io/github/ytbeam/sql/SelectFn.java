@@ -1,5 +1,6 @@
 package io.github.ytbeam.sql;
 
+import io.github.ytbeam.frontend.FrontEnd;
 import io.github.ytbeam.rows.YsonType;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
@@ -30,6 +31,11 @@ final class SelectFn extends DoFn<Row, Row> {
     PCollection<Row> rows = scanned.apply(step, ParDo.of(select)).setRowSchema(wanted);
     select.output = rows;
     return rows;
+  }
+
+  @Setup
+  public void setUp() {
+    FrontEnd.makeWorkersPortable();
   }
 
   @ProcessElement

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Streams;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * Beam's own JSON parser takes no maps, and would pass over a misspelt option.
  */
 final class TableProperties {
+  private static final ImmutableSet<String> JSON_OPTIONS =
+      ImmutableSet.of("from_key", "to_key", "placeholders", "attributes");
+
   private TableProperties() {}
 
   /** A table has the options of reads and writes alike, so those of {@code others} are skipped. */
@@ -66,7 +70,7 @@ final class TableProperties {
 
   private static Object toValue(String name, JsonNode value, Schema.FieldType type) {
     return switch (type.getTypeName()) {
-      case STRING -> expect(name, value, value.isTextual(), "text").textValue();
+      case STRING -> toText(name, value);
       case BOOLEAN -> expect(name, value, value.isBoolean(), "true or false").booleanValue();
       case INT64 ->
           expect(
@@ -94,6 +98,21 @@ final class TableProperties {
               expect(name, value, value.isObject(), "an object"),
               requireNonNull(type.getRowSchema()));
     };
+  }
+
+  private static String toText(String name, JsonNode value) {
+    if (value.isContainerNode() && JSON_OPTIONS.contains(name)) {
+      // Beam has parsed each fraction as a double, and may have rounded it.
+      return expect(
+              name, value, !hasFraction(value), "the same JSON as a string, to keep every digit")
+          .toString();
+    }
+    return expect(name, value, value.isTextual(), "text").textValue();
+  }
+
+  private static boolean hasFraction(JsonNode value) {
+    return value.isFloatingPointNumber()
+        || Streams.stream(value).anyMatch(TableProperties::hasFraction);
   }
 
   private static JsonNode expect(String name, JsonNode value, boolean fits, String wanted) {

@@ -38,6 +38,7 @@ final class YtSqlTable extends SchemaBaseBeamTable {
 
   @Override
   public POutput buildIOWriter(PCollection<Row> rows) {
+    FrontEnd.makeLocalWorkersPortable();
     refuseDecimals(getSchema());
     SortedWriteProvider sink = new SortedWriteProvider();
     Row configuration =
@@ -57,6 +58,7 @@ final class YtSqlTable extends SchemaBaseBeamTable {
   @Override
   public PCollection<Row> buildIOReader(
       PBegin begin, BeamSqlTableFilter filters, List<String> fieldNames) {
+    FrontEnd.makeLocalWorkersPortable();
     return FrontEnd.PORTABLE.speaking(() -> read(begin, fieldNames, (WhereClause) filters));
   }
 
@@ -106,8 +108,9 @@ final class YtSqlTable extends SchemaBaseBeamTable {
     for (Schema.Field column : columns.getFields()) {
       checkArgument(
           !hasDecimal(column.getType()),
-          "Beam SQL would cut the fraction off a value that it stores in, or compares with, the DECIMAL in %s.%s:"
-              + " declare VARCHAR, compute on CAST(... AS DECIMAL(p,s)), and insert CAST(... AS VARCHAR)",
+          "Beam SQL would cut the fraction off a value that it stores in, or compares with, the"
+              + " DECIMAL in %s.%s: declare VARCHAR, compute on CAST(... AS DECIMAL(p,s)), and"
+              + " insert CAST(... AS VARCHAR)",
           table.getName(),
           column.getName());
     }

@@ -63,7 +63,8 @@ final class Proxies {
   void reportUnreachable(ProxyAddress proxy, YtError reason) {
     if (!proxy.equals(config.address()) && !list.isUnreachable(proxy)) {
       LOG.warn(
-          "Avoiding a listed proxy. If the workers can reach none, name their network or turn proxy discovery off. {}",
+          "Avoiding a listed proxy. If the workers can reach none, name their network or turn proxy"
+              + " discovery off. {}",
           reason);
     }
     list.reportFailure(proxy, /* unreachable= */ true);
@@ -87,7 +88,7 @@ final class Proxies {
     if (!listed.isEmpty()) {
       return "the proxies that the cluster lists have failed; check that the workers can reach "
           + listed.get(0)
-          + ", or name their network with withHttpNetwork() or http_network";
+          + ", or name their network with the option http_network";
     }
     return list.refreshError().isPresent() ? "the list of proxies cannot be read" : noneListed();
   }

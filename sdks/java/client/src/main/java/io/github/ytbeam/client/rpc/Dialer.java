@@ -64,8 +64,9 @@ final class Dialer {
   private Socket secure(Socket socket, HostAndPort proxy, Handshake theirs) throws IOException {
     if (theirs.getEncryptionMode() == Handshake.Encryption.DISABLED) {
       throw new SSLException(
-          "it offers none, and the cluster's address does not begin with http://. Give the RPC proxies a certificate, or"
-              + " accept that the token and the rows travel in clear text with withUnencryptedRpc() or unencrypted_rpc");
+          "it offers none, and the cluster's address does not begin with http://. Give the RPC"
+              + " proxies a certificate, or accept that the token and the rows travel in clear text"
+              + " with the option unencrypted_rpc");
     }
     if (theirs.getVerificationMode() != Handshake.Verification.NONE) {
       throw new SSLException("it demands a client certificate, which a connection cannot have");

@@ -91,7 +91,7 @@ final class RpcProxies implements AutoCloseable {
           ErrorCode.UNAVAILABLE,
           "Proxy discovery is off, and no RPC proxy of "
               + config.address()
-              + " is named in withRpcProxies() or rpc_proxies");
+              + " is named in the option rpc_proxies");
     }
     String role = requireNonNullElse(config.proxyRole(), RpcConfig.DEFAULT_NAME);
     List<String> listed = http.listRpcProxies(role, rpc.network());

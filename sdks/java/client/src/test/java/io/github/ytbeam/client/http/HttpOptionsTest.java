@@ -41,7 +41,7 @@ public class HttpOptionsTest extends TlsFixture {
     rig.trusted = List.of(loopback.certificate());
     assertFails(
         TRANSPORT,
-        "withHttpNetwork()",
+        "the option http_network",
         () -> writeInTransaction(rig.client(emulator.address()), 0));
     rig.http = HttpOptions.DEFAULT.withNetwork("elsewhere");
     assertFails(

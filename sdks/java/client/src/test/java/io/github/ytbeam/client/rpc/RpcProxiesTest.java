@@ -171,7 +171,7 @@ public class RpcProxiesTest {
     rig.discovery = false;
     assertFails(
         TRANSPORT,
-        "withRpcProxies()",
+        "the option rpc_proxies",
         () -> write(rig.client(emulator.address(), RpcConfig.DEFAULT), 0));
   }
 

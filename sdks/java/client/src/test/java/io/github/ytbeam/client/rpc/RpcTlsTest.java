@@ -51,7 +51,7 @@ public class RpcTlsTest extends TlsFixture {
   @Test
   public void withAnHttpsAddressClearTextMustBeAllowedByName() throws Exception {
     YtEmulator plain = rig.emulator(YtEmulator.builder());
-    assertRefused(plain, "withUnencryptedRpc()");
+    assertRefused(plain, "the option unencrypted_rpc");
 
     write(rig.client(asHttps(plain), proxiesOf(plain).allowingClearText()), 0);
     assertEquals(idsBelow(1), storedIds(plain));

@@ -4,6 +4,7 @@ import io.github.ytbeam.Clusters;
 import io.github.ytbeam.client.YtClient;
 import io.github.ytbeam.connection.Freshness;
 import io.github.ytbeam.connection.RefCountedCache.Lease;
+import io.github.ytbeam.frontend.FrontEnd;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.key.Pivots;
@@ -110,10 +111,10 @@ public final class TableDescriber implements TableCache.Source {
       replicaPivots = DynamicTable.fetch(remote.get(), replica.path(), freshness).pivots();
     } catch (IllegalArgumentException e) {
       LOG.warn(
-          "Batches for {} will follow its tablets once the connection has withCluster(\"{}\","
-              + " address)",
+          "Batches for {} will follow its tablets once the address of {} is given with {}",
           path,
-          replica.cluster());
+          replica.cluster(),
+          FrontEnd.phrase("withCluster()", "clusters"));
     } catch (YtException e) {
       LOG.warn(
           "Keeping the last tablet map of {}, since its replica {}:{} cannot be read: {}",

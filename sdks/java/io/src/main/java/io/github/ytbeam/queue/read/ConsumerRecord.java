@@ -3,6 +3,7 @@ package io.github.ytbeam.queue.read;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import io.github.ytbeam.frontend.FrontEnd;
 import io.github.ytbeam.protocol.key.FarmHash;
 import io.github.ytbeam.protocol.yson.Yson;
 import io.github.ytbeam.stored.Versioned;
@@ -156,9 +157,9 @@ record ConsumerRecord(QueueRead read, QueueClient client, QueueState queue) {
     if (offsets.values().stream().anyMatch(offset -> offset > 0)) {
       throw new IOException(
           String.format(
-              "%s, so the offsets %s of the consumer %s now point at other rows. First set each to the next"
-                  + " row to read, with yt advance-queue-consumer, and delete its rows for tablets that are"
-                  + " gone. Only then run: yt remove '%s'",
+              "%s, so the offsets %s of the consumer %s now point at other rows. First set each to"
+                  + " the next row to read, with yt advance-queue-consumer, and delete its rows for"
+                  + " tablets that are gone. Only then run: yt remove '%s'",
               broken.get(), offsets, consumer(), path()));
     }
     return renewed(Optional.empty(), tablets);
@@ -185,12 +186,17 @@ record ConsumerRecord(QueueRead read, QueueClient client, QueueState queue) {
     if (!inDoubt.isEmpty()) {
       throw new IOException(
           String.format(
-              "A stream has advanced the consumer %s past rows that may still rest in that job's state, so"
-                  + " a new job would skip them. By tablet, they begin at %s. Restore or update that job,"
-                  + " or give this one a start position. No job can start from the consumer until, with all those"
-                  + " rows written, you run: yt"
-                  + " remove '%s/%s'. A consumer that only streams with advancingAfter() move never needs that",
-              consumer(), inDoubt, path(), AHEAD));
+              "A stream has advanced the consumer %s past rows that may still rest in that job's"
+                  + " state, so a new job would skip them. By tablet, they begin at %s. Restore or"
+                  + " update that job, or give this one a start position. No job can start from the"
+                  + " consumer until, with all those rows written, you run: yt remove '%s/%s'%s",
+              consumer(),
+              inDoubt,
+              path(),
+              AHEAD,
+              FrontEnd.phrase(
+                  ". A consumer that only streams with advancingAfter() move never needs that",
+                  "")));
     }
   }
 

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Ordering;
 import io.github.ytbeam.client.Timestamps;
+import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.metrics.MetricCatalog;
 import io.github.ytbeam.metrics.StageMetrics;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -151,14 +152,16 @@ final class Partitions implements AutoCloseable {
     Origin origin = Origin.of(read.source(), queue);
     checkState(
         read.finite() == (cursor.end() != Cursor.ENDLESS),
-        "A restore cannot add or drop asFinite(); start the job without its state");
+        "A restore cannot add or drop %s; start the job without its state",
+        OptionName.FINITE);
     if (!cursor.origin().isOtherSourceThan(origin)) {
       cursor.origin().checkContinuesIn(queue);
       return cursor.toBuilder().origin(origin).build();
     }
     checkState(
         !read.finite(),
-        "A finite read of %s cannot be restored with another queue; start the job without its state",
+        "A finite read of %s cannot be restored with another queue; start the job without its"
+            + " state",
         cursor.origin().source());
     LOG.info(
         "Partition {} leaves {} at row {}, and reads {} from {}",

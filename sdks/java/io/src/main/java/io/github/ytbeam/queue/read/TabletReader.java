@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Iterables;
 import io.github.ytbeam.client.Queues;
 import io.github.ytbeam.client.SystemColumns;
+import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.protocol.error.ErrorCode;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.yson.Yson;
@@ -172,7 +173,8 @@ final class TabletReader {
     if (at.isRepeat()) {
       throw new IllegalStateException(
           String.format(
-              "The run %s has finished, and cannot be repeated, since rows of it have been trimmed from %s. New rows need a new run",
+              "The run %s has finished, and cannot be repeated, since rows of it have been trimmed"
+                  + " from %s. New rows need a new run",
               read.run().id(), queue.path()));
     }
     String gap =
@@ -180,8 +182,9 @@ final class TabletReader {
             .formatted(from, first - 1, at.tablet(), queue.path());
     checkState(
         read.allowsGaps(),
-        "%s. To go on without them, use allowingGaps(); to prevent this, register a vital consumer",
-        gap);
+        "%s. To go on without them, use %s; to prevent this, register a vital consumer",
+        gap,
+        OptionName.ALLOW_GAPS);
     LOG.warn(gap);
     return first - from;
   }

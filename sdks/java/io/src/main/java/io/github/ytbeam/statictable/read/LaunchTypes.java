@@ -3,6 +3,7 @@ package io.github.ytbeam.statictable.read;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.ImmutableMap;
+import io.github.ytbeam.frontend.FrontEnd;
 import io.github.ytbeam.protocol.schema.Column;
 import io.github.ytbeam.protocol.schema.ColumnType;
 import io.github.ytbeam.protocol.schema.TableSchema;
@@ -40,7 +41,10 @@ record LaunchTypes(ImmutableMap<String, String> types) implements Serializable {
         ColumnType expected = ColumnType.parse(YsonParser.parse(text));
         checkState(
             TypeChange.keepsMeaning(column.type(), expected),
-            "Cannot read %s. Its column \"%s\" is %s, but was %s at launch; choose a type for both with withSchema()",
+            "Cannot read %s. Its column \"%s\" is %s, but was %s at launch; "
+                + FrontEnd.phrase(
+                    "choose a type for both with withSchema()",
+                    "read the tables of each type in a step of their own"),
             path,
             column.name(),
             column.type(),

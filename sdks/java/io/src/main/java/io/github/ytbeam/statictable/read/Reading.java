@@ -3,6 +3,7 @@ package io.github.ytbeam.statictable.read;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import io.github.ytbeam.frontend.FrontEnd;
 import io.github.ytbeam.frontend.OptionName;
 import io.github.ytbeam.launch.RunnerProfile;
 import io.github.ytbeam.protocol.schema.TableSchema;
@@ -114,7 +115,8 @@ public record Reading(List<Source> sources, Ranges ranges, @Nullable DirectoryPo
   private static List<String> newestTable(NodeClient directory, DirectoryPolling polling)
       throws IOException, InterruptedException {
     if (directory.describe().equals("table")) {
-      throw new IOException("It is a table, not a directory; use from()");
+      throw new IOException(
+          "It is a table, not a directory; use " + FrontEnd.phrase("from()", "the option tables"));
     }
     return Lists.reverse(Child.listOf(directory, polling.names())).stream()
         .filter(child -> child.isStaticTable() && polling.names().matcher(child.name()).matches())

@@ -2,6 +2,7 @@ package io.github.ytbeam.statictable.table;
 
 import com.google.common.collect.ImmutableList;
 import io.github.ytbeam.client.StaticTables;
+import io.github.ytbeam.frontend.FrontEnd;
 import io.github.ytbeam.launch.Remedies;
 import io.github.ytbeam.protocol.error.YtException;
 import io.github.ytbeam.protocol.schema.TableSchema;
@@ -38,7 +39,11 @@ public record StaticTable(
       throw Remedies.wrongKind(path + " is a " + type + ", not a static table");
     }
     if (node.get("dynamic").asBoolean()) {
-      throw Remedies.wrongKind(path + " is a dynamic table; use YtSortedTableIO or YtQueueIO");
+      throw Remedies.wrongKind(
+          path
+              + " is a dynamic table; use "
+              + FrontEnd.phrase(
+                  "YtSortedTableIO or YtQueueIO", "a transform for sorted tables or queues"));
     }
     return new StaticTable(
         node.get("id").asString(),
