@@ -42,12 +42,6 @@ record LineJobs(
   // DirectRunner keeps a job's data on the heap, so it gets a large input as a series of jobs.
   private static final int SEGMENTS_PER_DIRECT_JOB = (16 << 20) / Input.SEGMENT_BYTES;
 
-  /** Prepares the jobs of {@code mirror}. */
-  LineJobs(
-      Input input, PipelineOptions options, @Nullable Path deadLetters, PrintStream progressOut) {
-    this(input, options, deadLetters, progressOut, Wording.MIRROR);
-  }
-
   /** What becomes of the lines. */
   interface Sink {
     /** Applies the sink to the lines of one job, whose number counts from 0. */

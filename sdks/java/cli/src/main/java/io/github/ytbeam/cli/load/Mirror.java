@@ -4,6 +4,7 @@ import io.github.ytbeam.batch.DeadLetters;
 import io.github.ytbeam.changes.RecordJson;
 import io.github.ytbeam.changes.YtChangeRecord;
 import io.github.ytbeam.changes.YtDebeziumWrite;
+import io.github.ytbeam.cli.wording.Wording;
 import io.github.ytbeam.launch.RunnerLimits;
 import io.github.ytbeam.metrics.MetricCatalog;
 import java.io.IOException;
@@ -30,7 +31,7 @@ public record Mirror(YtDebeziumWrite write, @Nullable Path deadLetters) {
 
   public Totals run(Input input, PipelineOptions options, PrintStream progressOut)
       throws IOException, InterruptedException {
-    LineJobs jobs = new LineJobs(input, options, deadLetters, progressOut);
+    LineJobs jobs = new LineJobs(input, options, deadLetters, progressOut, Wording.MIRROR);
     jobs.checkSetUp(lines -> parse(lines).get(RECORDS).apply("Write", write));
     return jobs.run(
         (lines, badLines, job) -> {

@@ -11,9 +11,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.beam.sdk.annotations.Internal;
 import org.joda.time.Duration;
@@ -69,11 +67,11 @@ public final class SchemaEvolution {
       if (!table.isMounted()) {
         throw notYet(table);
       }
-      Optional<Yson> own = Optional.ofNullable(requestsOn(client, table).get(requestId));
+      Optional<Yson> own = Optional.ofNullable(requestsOn(client, table).read().get(requestId));
       Optional<String> refusal = own.map(request -> Versioned.optionalText(request, REFUSAL));
       latestFailure = own.map(request -> Versioned.optionalText(request, FAILURE)).orElse(null);
       if (isDone || refusal.isPresent()) {
-        changeRequests(client, table, requests -> requests.remove(requestId));
+        requestsOn(client, table).change(requests -> requests.remove(requestId));
         mayHaveRequest = false;
         latestFailure = null;
         return refusal;
@@ -86,7 +84,7 @@ public final class SchemaEvolution {
           Yson.of(
               ImmutableMap.of(
                   "since", Yson.of(System.currentTimeMillis()), "columns", Yson.of(columns)));
-      changeRequests(client, table, requests -> requests.put(requestId, request));
+      requestsOn(client, table).change(requests -> requests.put(requestId, request));
       client.administration().unmountTable(table.pathById());
     }
   }
@@ -94,7 +92,7 @@ public final class SchemaEvolution {
   /** Does what the requests on a table wait for, and returns whether that has changed it. */
   static boolean advance(YtClient client, DynamicTable table)
       throws YtException, InterruptedException {
-    Map<String, Yson> requests = requestsOn(client, table);
+    Map<String, Yson> requests = requestsOn(client, table).read();
     if (table.isMounted()) {
       long now = System.currentTimeMillis();
       Predicate<Yson> isAbandoned =
@@ -102,7 +100,7 @@ public final class SchemaEvolution {
       if (requests.values().stream().noneMatch(isAbandoned)) {
         return false;
       }
-      changeRequests(client, table, present -> present.values().removeIf(isAbandoned));
+      requestsOn(client, table).change(present -> present.values().removeIf(isAbandoned));
       return true;
     }
     if (!table.tabletState().equals("unmounted")) {
@@ -141,12 +139,13 @@ public final class SchemaEvolution {
               || e.error().contains(ErrorCode.INCOMPATIBLE_SCHEMAS);
       if (schemaOf(client, table).equals(schema)) {
         String outcome = blamesSchema ? REFUSAL : FAILURE;
-        changeRequests(
-            client,
-            table,
-            requests ->
-                requests.replace(
-                    id, request, request.with(outcome, Yson.of(e.error().decisive().message()))));
+        requestsOn(client, table)
+            .change(
+                requests ->
+                    requests.replace(
+                        id,
+                        request,
+                        request.with(outcome, Yson.of(e.error().decisive().message()))));
       }
     }
   }
@@ -156,35 +155,8 @@ public final class SchemaEvolution {
     return Yson.of(client.getAttributes(table.pathById(), List.of("schema"))).get("schema");
   }
 
-  private static Map<String, Yson> requestsOn(YtClient client, DynamicTable table)
-      throws YtException, InterruptedException {
-    return parse(client.findAttribute(table.pathById(), ATTRIBUTE));
-  }
-
-  private static void changeRequests(
-      YtClient client, DynamicTable table, Consumer<Map<String, Yson>> change)
-      throws YtException, InterruptedException {
-    try {
-      client.updateAttribute(
-          table.pathById(),
-          ATTRIBUTE,
-          stored -> {
-            Map<String, Yson> requests = new TreeMap<>(parse(stored));
-            change.accept(requests);
-            return requests.isEmpty()
-                ? Optional.empty()
-                : Optional.of(Versioned.EMPTY.with("requests", Yson.of(requests)));
-          });
-    } catch (IOException e) {
-      // The change itself throws nothing, so this can only be the cluster's error.
-      throw (YtException) e;
-    }
-  }
-
-  private static Map<String, Yson> parse(Optional<Yson> stored) {
-    return stored
-        .map(node -> Versioned.read(node, ATTRIBUTE).get("requests").asMap())
-        .orElse(Map.of());
+  private static MapAttribute requestsOn(YtClient client, DynamicTable table) {
+    return new MapAttribute(client, table.pathById(), ATTRIBUTE, "requests");
   }
 
   private YtException notYet(DynamicTable table) {
