@@ -9,9 +9,7 @@ from __future__ import annotations
 
 import difflib
 import json
-import math
 import re
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import NoReturn
 
@@ -101,7 +99,7 @@ def fit(option: str, value: object, field_type: schema_pb2.FieldType) -> object:
             if not isinstance(value, dict):
                 refuse(option, value, "a mapping")
             return {
-                fit_text(option, key): fit(option, item, field_type.map_type.value_type)
+                fit_name(option, key): fit(option, item, field_type.map_type.value_type)
                 for key, item in value.items()
             }
     if field_type.atomic_type == schema_pb2.BOOLEAN:
@@ -111,8 +109,9 @@ def fit(option: str, value: object, field_type: schema_pb2.FieldType) -> object:
     if isinstance(value, list | dict) and option.rpartition(".")[2] in JSON_OPTIONS:
         check_json(option, value)
         return json.dumps(value)
-    if isinstance(value, list) and option == "partitions":
-        return ",".join(fit_text(option, item) for item in value)
+    if option == "partitions":
+        items = value if isinstance(value, list) else [value]
+        return ",".join(fit_name(option, item) for item in items)
     return fit_text(option, value)
 
 
@@ -143,24 +142,30 @@ def fit_integer(option: str, value: object) -> int:
 def fit_text(option: str, value: object) -> str:
     if isinstance(value, list | dict) or value is None:
         refuse(option, value, "text")
-    # YAML has lost the spelling of a boolean, a fraction or a date, so it cannot be restored.
-    if isinstance(value, bool) or not isinstance(value, str | int):
+    if type(value) is int:
+        refuse(option, value, "text, in quotes, and a unit if it is a duration, as in 30s")
+    # YAML has lost the spelling of a number, a boolean or a date, so it cannot be restored.
+    if not isinstance(value, str):
         refuse(option, value, "text, in quotes")
-    return str(value)
+    return value
+
+
+def fit_name(option: str, value: object) -> str:
+    """Also takes a whole number, for a tablet or a key of a mapping."""
+    return str(value) if type(value) is int else fit_text(option, value)
 
 
 def check_json(option: str, value: object) -> None:
     if isinstance(value, dict):
         for key, item in value.items():
-            fit_text(option, key)
+            fit_name(option, key)
             check_json(option, item)
     elif isinstance(value, list):
         for item in value:
             check_json(option, item)
     elif isinstance(value, float):
-        # A float that needs more digits than this may be a longer number that YAML has rounded.
-        if not math.isfinite(value) or float(f"{value:.{sys.float_info.dig}g}") != value:
-            refuse(option, value, "JSON text, in quotes, to keep every digit")
+        # YAML may have rounded it.
+        refuse(option, value, "JSON text, in quotes, to keep every digit")
     elif not isinstance(value, str | int | None):
         refuse(option, value, "dates and times in quotes")
 

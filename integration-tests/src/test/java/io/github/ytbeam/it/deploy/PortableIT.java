@@ -296,8 +296,7 @@ public class PortableIT {
     assertThat(
         output.lines().filter(line -> line.startsWith("refused:")).toList(),
         contains(
-            containsString(
-                "max_retry_duration is invalid: \"30\" is not a whole number with a unit"),
+            containsString("max_retry_duration has 30 where it needs text, in quotes, and a unit"),
             containsString(
                 "timestamp has 2024-05-17 09:30:00+00:00 where it needs text, in quotes"),
             containsString("from_key has 0.12345678901234568 where it needs JSON text"),

@@ -25,7 +25,7 @@ final class ForeignFormats {
           .put("PAR1", "Parquet; " + IN_YAML.formatted("ReadFromParquet"))
           .put("Obj\\x01", "Avro; " + IN_YAML.formatted("ReadFromAvro"))
           .put(
-              "PK\\x03\\x04|(?s).{257}ustar",
+              "PK\\x03\\x04|(?s).{257}ustar {0,2}\\x00",
               "an archive or a spreadsheet; unpack it, and give the files inside")
           .put("\\x1f\\x8b", "gzip; end its name with .gz")
           .put(

@@ -72,10 +72,8 @@ public final class Input implements AutoCloseable {
   }
 
   private void add(Path file) throws IOException {
-    Path plain =
-        UNPACKED.contains(Compression.detect(Ascii.toLowerCase(file.toString())))
-            ? unpack(file)
-            : file;
+    Compression compression = Compression.detect(Ascii.toLowerCase(file.toString()));
+    Path plain = UNPACKED.contains(compression) ? unpack(file, compression) : file;
     ForeignFormats.refuse(file, plain);
     try (InputStream in = Files.newInputStream(plain)) {
       cut(in, file, plain);
@@ -83,15 +81,13 @@ public final class Input implements AutoCloseable {
   }
 
   /** Workers cannot start in the middle of a compressed file, so they read a copy. */
-  private Path unpack(Path file) throws IOException {
+  private Path unpack(Path file, Compression compression) throws IOException {
     Path copy = Files.createTempFile("ytbeam-input-", ".jsonl");
     copy.toFile().deleteOnExit();
     unpackedCopies.add(copy);
     try (ReadableByteChannel packed = Files.newByteChannel(file);
         OutputStream out = Files.newOutputStream(copy)) {
-      Channels.newInputStream(
-              Compression.detect(Ascii.toLowerCase(file.toString())).readDecompressed(packed))
-          .transferTo(out);
+      Channels.newInputStream(compression.readDecompressed(packed)).transferTo(out);
     } catch (IOException e) {
       throw new IllegalArgumentException(
           "Cannot unpack " + file + ", which may be cut short or damaged: " + e, e);

@@ -1,8 +1,10 @@
 package io.github.ytbeam.cli.load;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -10,6 +12,8 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
@@ -17,6 +21,8 @@ import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
 /** Finds the files that {@code --input} names. */
 final class InputFiles {
   private static final CharMatcher WILDCARD = CharMatcher.anyOf("*?");
+
+  private static final Pattern SUFFIX_OF_A_COPY = Pattern.compile("(~|\\.(bak|orig|gz|bz2))$");
 
   private InputFiles() {}
 
@@ -28,7 +34,7 @@ final class InputFiles {
     List<Path> found;
     if (Files.isDirectory(input)) {
       try (Stream<Path> children = Files.list(input)) {
-        found = children.filter(child -> !isMarker(child)).sorted().toList();
+        found = children.filter(child -> !isHidden(child.getFileName())).sorted().toList();
       }
     } else if (Files.exists(input)) {
       found = List.of(input);
@@ -36,13 +42,14 @@ final class InputFiles {
       found =
           FileSystems.match(input.toString(), EmptyMatchTreatment.ALLOW).metadata().stream()
               .map(match -> Path.of(match.resourceId().toString()))
-              .filter(file -> !isMarker(file))
+              .filter(file -> !isHiddenBelow(input, file))
               .sorted()
               .toList();
     } else {
       throw new NoSuchFileException(input.toString());
     }
     checkArgument(!found.isEmpty(), "No such file, and none inside or matching: %s", input);
+    Set<String> names = found.stream().map(Path::toString).collect(toImmutableSet());
     Set<Path> distinct = new HashSet<>();
     for (Path file : found) {
       checkArgument(
@@ -54,13 +61,30 @@ final class InputFiles {
           distinct.add(file.toRealPath()),
           "%s is a link to another file of the input, whose lines would count twice",
           file);
+      Matcher suffix = SUFFIX_OF_A_COPY.matcher(file.toString());
+      checkArgument(
+          !suffix.find() || !names.contains(suffix.replaceFirst("")),
+          "%s looks like a copy of another file of the input, whose lines would count twice; remove"
+              + " one, or give a glob",
+          file);
     }
     return found;
   }
 
-  /** Editors, Hadoop and Spark leave such files beside the data. */
-  private static boolean isMarker(Path file) {
-    String name = String.valueOf(file.getFileName());
-    return name.startsWith(".") || name.equals("_SUCCESS");
+  /** Looks at the steps of a path that a glob's wildcards have matched. */
+  private static boolean isHiddenBelow(Path glob, Path file) {
+    long fixedSteps =
+        Streams.stream(glob.toAbsolutePath().normalize())
+            .takeWhile(step -> WILDCARD.matchesNoneOf(step.toString()))
+            .count();
+    return Streams.stream(file.toAbsolutePath().normalize())
+        .skip(fixedSteps)
+        .anyMatch(InputFiles::isHidden);
+  }
+
+  /** Editors, Beam, Hadoop and Spark leave such files and folders beside the data. */
+  private static boolean isHidden(Path step) {
+    String name = step.toString();
+    return name.startsWith(".") || name.equals("_SUCCESS") || name.equals("_temporary");
   }
 }

@@ -15,6 +15,7 @@ import io.github.ytbeam.protocol.schema.ColumnType.StructType;
 import io.github.ytbeam.protocol.schema.ColumnType.TaggedType;
 import io.github.ytbeam.protocol.schema.ColumnType.TupleType;
 import io.github.ytbeam.protocol.schema.ColumnType.VariantType;
+import io.github.ytbeam.protocol.schema.SimpleType;
 import io.github.ytbeam.protocol.schema.TableSchema;
 import java.math.BigDecimal;
 import java.util.HexFormat;
@@ -50,6 +51,7 @@ public final class ReadableValues {
     String bare = json.asText();
     boolean plain =
         json.isTextual()
+            && type.present() != SimpleType.YSON
             && !bare.isEmpty()
             && !bare.equals("null")
             && !bare.startsWith(HEX)

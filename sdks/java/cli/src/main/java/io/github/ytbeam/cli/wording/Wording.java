@@ -39,7 +39,7 @@ public enum Wording {
 
   private static final String NOT_A_BREAK = "(?:(?!; |\\. |, or |, use ).)";
   private static final String METHOD =
-      "\\b(?:YtTableSpec\\.\\w+|with(?:out)?[A-Z]\\w*)\\([^()\\n]*\\)";
+      "\\b(?:YtTableSpec\\.\\w+|(?:with|without|as|allowing)[A-Z]\\w*)\\([^()\\n]*\\)";
 
   /** A method, with the portable option that a message may add to it. */
   private static final String MENTION =

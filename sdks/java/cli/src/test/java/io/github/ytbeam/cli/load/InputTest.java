@@ -94,6 +94,22 @@ public class InputTest {
   }
 
   @Test
+  public void noLineIsLoadedTwiceThroughACopyOfItsFile() throws IOException {
+    Path root = folder.newFolder(".hidden").toPath();
+    for (String name :
+        List.of("a.jsonl", ".checkpoints/a.jsonl", "_temporary/0/a.jsonl", "a.jsonl~")) {
+      Files.createDirectories(root.resolve(name).getParent());
+      Files.writeString(root.resolve(name), "{\"a\":\"" + "x".repeat(250) + "mustard\"}\n");
+    }
+
+    assertEquals(1, Input.scan(root.resolve("**.jsonl")).lines());
+    assertThat(
+        assertThrows(IllegalArgumentException.class, () -> Input.scan(root.resolve("a*")))
+            .getMessage(),
+        containsString("a.jsonl~ looks like a copy"));
+  }
+
+  @Test
   public void aSegmentNeverEndsBetweenCrAndLf() throws IOException {
     String first = "x".repeat(Input.SEGMENT_BYTES - 1);
     assertEquals(List.of("1 " + first, "2 y"), linesOf(Input.scan(write(first + "\r\ny"))));
