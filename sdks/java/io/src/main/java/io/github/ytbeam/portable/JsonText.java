@@ -6,8 +6,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.github.ytbeam.protocol.schema.SimpleType;
-import io.github.ytbeam.protocol.yson.YsonText;
 import io.github.ytbeam.rows.BadValueException;
 import io.github.ytbeam.rows.ColumnValues;
 import java.util.List;
@@ -41,7 +39,7 @@ final class JsonText {
       return text;
     }
     try {
-      return YsonText.write(ColumnValues.convert(SimpleType.YSON, object(text)));
+      return ColumnValues.toYsonText(object(text));
     } catch (BadValueException e) {
       throw new IllegalArgumentException(e.getMessage(), e);
     }

@@ -7,6 +7,7 @@ import io.github.ytbeam.protocol.schema.ColumnType.TaggedType;
 import io.github.ytbeam.protocol.schema.DecimalType;
 import io.github.ytbeam.protocol.schema.SimpleType;
 import io.github.ytbeam.protocol.yson.Yson;
+import io.github.ytbeam.protocol.yson.YsonText;
 import java.util.List;
 import java.util.UUID;
 import org.apache.beam.sdk.annotations.Internal;
@@ -88,6 +89,11 @@ public final class ColumnValues {
       case YSON -> AnyValues.convert(value, depth);
       default -> throw new AssertionError("No value can become " + type);
     };
+  }
+
+  /** Returns a value as the text of what an {@code any} column would store. */
+  public static String toYsonText(Object value) throws BadValueException {
+    return YsonText.write(convert(SimpleType.YSON, value));
   }
 
   /** Converts a value for a key column, and refuses NaN and maps, which cannot be ordered. */

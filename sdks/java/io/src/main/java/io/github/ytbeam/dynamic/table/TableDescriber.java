@@ -114,7 +114,7 @@ public final class TableDescriber implements TableCache.Source {
           "Batches for {} will follow its tablets once the address of {} is given with {}",
           path,
           replica.cluster(),
-          FrontEnd.phrase("withCluster()", "clusters"));
+          FrontEnd.phrase("withCluster(\"" + replica.cluster() + "\", address)", "clusters"));
     } catch (YtException e) {
       LOG.warn(
           "Keeping the last tablet map of {}, since its replica {}:{} cannot be read: {}",
