@@ -10,12 +10,15 @@ import io.github.ytbeam.emulator.YtEmulator;
 import io.github.ytbeam.it.harness.Matrix;
 import io.github.ytbeam.it.harness.Mode;
 import io.github.ytbeam.it.harness.Subprocess;
+import java.io.IOException;
 import java.util.stream.LongStream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.values.TypeDescriptor;
 import org.joda.time.Duration;
+import org.junit.Rule;
 import org.junit.Test;
+import org.junit.rules.TemporaryFolder;
 
 /** Events for 1,000 tables, from a Flink stream in a JVM of its own with a heap of 512 MB. */
 public class ManyTablesIT {
@@ -23,9 +26,14 @@ public class ManyTablesIT {
   private static final int KEYS = 5;
   private static final int EVENTS = Matrix.pick(10_000, 100_000);
 
+  @Rule public final TemporaryFolder folder = new TemporaryFolder();
+
   /** The job. */
-  public static void main(String[] arguments) {
-    Pipeline pipeline = Pipeline.create(Mode.FLINK_STREAMING.options());
+  public static void main(String[] arguments) throws IOException {
+    // Flink keeps only 5 MB of a task's state in a checkpoint that is in memory.
+    Pipeline pipeline =
+        Pipeline.create(
+            Mode.FLINK_STREAMING.flinkOptions("execution.checkpointing.dir: " + arguments[2]));
     Mode.FLINK_STREAMING
         .numbers(pipeline, Long.parseLong(arguments[1]))
         .apply(
@@ -54,7 +62,11 @@ public class ManyTablesIT {
     try (YtEmulator emulator = YtEmulator.start();
         Subprocess job =
             new Subprocess(
-                "512m", ManyTablesIT.class.getName(), emulator.address(), String.valueOf(EVENTS))) {
+                "512m",
+                ManyTablesIT.class.getName(),
+                emulator.address(),
+                String.valueOf(EVENTS),
+                folder.getRoot().toURI().toString())) {
       job.awaitSuccess(java.time.Duration.ofMinutes(8));
 
       for (long table = 0; table < TABLES; table++) {

@@ -66,11 +66,20 @@ public final class CommitScheduler implements AutoCloseable {
    * @param write tells the commits of one write from those of the others
    * @param bytes the memory that the commit needs from its start
    */
-  public synchronized <T> ListenableFuture<T> submit(String write, long bytes, Work<T> work) {
+  public <T> ListenableFuture<T> submit(String write, long bytes, Work<T> work) {
+    return submit(write, bytes, /* weight= */ 1, work);
+  }
+
+  /**
+   * Like the other {@code submit}, for a commit that needs {@code weight} times the bytes of its
+   * rows, also of those that join it.
+   */
+  public synchronized <T> ListenableFuture<T> submit(
+      String write, long bytes, int weight, Work<T> work) {
     if (threads.isShutdown()) {
       return Futures.immediateCancelledFuture();
     }
-    Turn turn = new Turn(busyWrites.computeIfAbsent(write, Write::new), bytes);
+    Turn turn = new Turn(busyWrites.computeIfAbsent(write, Write::new), bytes, weight);
     ListenableFutureTask<T> result = ListenableFutureTask.create(() -> work.run(turn));
     turn.write.queued.add(new Task(turn, result));
     admit().forEach(this::execute);
@@ -173,16 +182,18 @@ public final class CommitScheduler implements AutoCloseable {
   /** The memory that a running commit holds. Only that commit may use it. */
   public final class Turn {
     private final Write write;
+    private final int weight;
     private long bytes;
 
-    private Turn(Write write, long bytes) {
+    private Turn(Write write, long bytes, int weight) {
       this.write = write;
-      this.bytes = bytes;
+      this.weight = weight;
+      this.bytes = bytes * weight;
     }
 
     /** Takes more memory if some is spare, and says whether it did. */
     public boolean tryGrow(long more) {
-      return CommitScheduler.this.tryGrow(this, more);
+      return CommitScheduler.this.tryGrow(this, more * weight);
     }
   }
 }

@@ -62,6 +62,15 @@ public class CommitSchedulerTest {
   }
 
   @Test
+  public void aWeightMultipliesWhatACommitHoldsAndWhatJoinsIt() throws Exception {
+    assertEquals(
+        List.of(true, false),
+        scheduler
+            .submit("a", 2, /* weight= */ 5, turn -> List.of(turn.tryGrow(8), turn.tryGrow(1)))
+            .get());
+  }
+
+  @Test
   public void onlyHalfOfTheThreadsAndOfTheMemoryIsSpare() throws Exception {
     stall("a", 1, 10);
     assertTrue(scheduler.hasSpare("a"));

@@ -38,6 +38,9 @@ public record WriteSpec(
     RunnerLimits runnerLimits,
     boolean handlesBadRows)
     implements Serializable {
+  // With versions, each row is parsed and has a history, a tombstone and a reply beside it.
+  private static final int WEIGHT_OF_VERSIONS = 8;
+
   /** Returns an id that tells this write from others in the same JVM. */
   public String id() {
     return launch.id();
@@ -58,6 +61,11 @@ public record WriteSpec(
   public BatchLimits transactionLimits() {
     return new BatchLimits(
         options.maxRowsPerBatch() * options.batchesPerTransaction(), options.maxBytesPerBatch());
+  }
+
+  /** Returns how many times the memory of its unpacked rows a commit takes. */
+  public int memoryWeight() {
+    return versions == null ? 1 : WEIGHT_OF_VERSIONS;
   }
 
   public boolean isRateLimited() {

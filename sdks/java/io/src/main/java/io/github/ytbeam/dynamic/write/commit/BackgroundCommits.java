@@ -33,6 +33,7 @@ final class BackgroundCommits<T> implements AutoCloseable {
 
   private final CommitScheduler scheduler;
   private final String write;
+  private final int weight;
   private final Runnable whileWaiting;
   private final Set<Commit<T>> uncollected = new LinkedHashSet<>();
   // An empty event only makes the bundle's thread look at its condition again.
@@ -40,7 +41,8 @@ final class BackgroundCommits<T> implements AutoCloseable {
   private boolean closed;
 
   /** Calls {@code whileWaiting} at least once a second while the bundle's thread waits. */
-  BackgroundCommits(CommitScheduler scheduler, String write, Runnable whileWaiting) {
+  BackgroundCommits(CommitScheduler scheduler, String write, int weight, Runnable whileWaiting) {
+    this.weight = weight;
     this.scheduler = scheduler;
     this.write = write;
     this.whileWaiting = whileWaiting;
@@ -50,7 +52,7 @@ final class BackgroundCommits<T> implements AutoCloseable {
   synchronized void start(long bytes, CommitScheduler.Work<T> work) {
     if (!closed) {
       Commit<T> commit =
-          new Commit<>(scheduler.submit(write, bytes, work), Stopwatch.createStarted());
+          new Commit<>(scheduler.submit(write, bytes, weight, work), Stopwatch.createStarted());
       uncollected.add(commit);
       commit.result().addListener(() -> events.add(Optional.of(commit)), directExecutor());
     }

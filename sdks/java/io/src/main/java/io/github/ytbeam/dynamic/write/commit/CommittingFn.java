@@ -38,7 +38,9 @@ public abstract class CommittingFn<T> extends WriteStageFn<T, Tally> {
   @Override
   public void setup() {
     super.setup();
-    commits = new BackgroundCommits<>(worker().scheduler(), spec.id(), metrics::publish);
+    commits =
+        new BackgroundCommits<>(
+            worker().scheduler(), spec.id(), spec.memoryWeight(), metrics::publish);
   }
 
   @StartBundle

@@ -167,6 +167,7 @@ final class DurableBatches {
               .submit(
                   shared.spec().id(),
                   bytes,
+                  shared.spec().memoryWeight(),
                   turn -> {
                     run(lane, turn);
                     return lane;

@@ -147,7 +147,7 @@ public class OverlapTest {
                     YtConnection.to(emulator.address()).withRequestTimeout(Duration.millis(300))));
         Backlog backlog = new Backlog(new MemoryBudget(2000), Backlog.DISK);
         BackgroundCommits<BatchResult> commits =
-            new BackgroundCommits<>(worker.get().scheduler(), "write", () -> {})) {
+            new BackgroundCommits<>(worker.get().scheduler(), "write", /* weight= */ 1, () -> {})) {
       emulator.createTable(TABLE, SCHEMA);
       YtFault.Handle late = emulator.inject(YtFault.hang().skip(5 + random.nextInt(10)).times(2));
       emulator.inject(YtFault.refuse(1700).withProbability(0.3, seed));

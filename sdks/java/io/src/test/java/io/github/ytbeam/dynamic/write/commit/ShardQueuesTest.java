@@ -44,7 +44,7 @@ public class ShardQueuesTest {
 
   private final CommitScheduler scheduler = new CommitScheduler(128, 1 << 20);
   private final BackgroundCommits<Integer> commits =
-      new BackgroundCommits<>(scheduler, "write", () -> {});
+      new BackgroundCommits<>(scheduler, "write", /* weight= */ 1, () -> {});
   private final BlockingQueue<Transaction> begun = new LinkedBlockingQueue<>();
   private final Map<Integer, ShardOrder> orders = new ConcurrentHashMap<>();
   private Backlog backlog = new Backlog(new MemoryBudget(1 << 20), new MemoryBudget(1 << 20));
